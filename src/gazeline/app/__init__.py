@@ -1,0 +1,1 @@
+"""Qt windows; needs the `app` extra."""

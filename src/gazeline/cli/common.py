@@ -1,0 +1,49 @@
+"""Options and console habits that the commands share."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+SetupOption = Annotated[
+    Path | None, Option("--setup", help="A setup.toml that describes the screen and the camera.")
+]
+ProfileOption = Annotated[
+    str | None,
+    Option("--profile", metavar="FILE", help="A profile's file or name. Live, the saved one by default; 'none' for none."),
+]
+ModelOption = Annotated[
+    str | None, Option("--model", metavar="FILE", help="A model.zip, or a shipped model's name.")
+]
+MirroredOption = Annotated[bool, Option("--mirrored", help="The source shows a mirror image.")]
+ThreadsOption = Annotated[
+    int | None, Option("--threads", min=1, max=256, help="How many cores to use.")
+]
+ForceOption = Annotated[bool, Option("--force", help="Replace an output that exists.")]
+SourceOption = Annotated[
+    str | None, Option("--source", help="A camera's number, or a video to play at its own pace.")
+]
+
+
+def say(message: str) -> None:
+    """For the person, on standard error; standard output is for data."""
+    print(message, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def progress_bar(label: str, shown: bool = True) -> Iterator[Callable[[int, int | None], None]]:
+    """Gives a function to call with how much is done, of how much. It draws only on a terminal."""
+    if not (shown and sys.stderr.isatty()):
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+    name = TextColumn("{task.description}", markup=False)
+    columns = name, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,0 +1,63 @@
+"""The `gazeline` command, and the one place where errors become messages."""
+
+import logging
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from gazeline.cli import train
+from gazeline.cli.common import say
+from gazeline.errors import GazelineError
+
+EXTRAS = {
+    "app": ["PySide6", "Xlib", "jeepney", "pynput"],
+    "lab": ["pylsl", "statsmodels", "pandas", "pymovements", "dask", "distributed"],
+    "train": ["torch", "onnx", "safetensors", "huggingface_hub"],
+}
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False, rich_markup_mode=None)
+for command in (train.train,):
+    app.command()(command)
+
+
+def show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"gazeline {version('gazeline')}")
+        raise typer.Exit
+
+
+@app.callback()
+def gazeline(
+    version: Annotated[bool, typer.Option("--version", callback=show_version)] = False,
+) -> None:
+    """Turn an ordinary camera into an eye tracker and a hands-free pointer."""
+
+
+class ToStandardError(logging.Handler):
+    """Looks the stream up each time, since a progress bar swaps it."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
+def main() -> None:
+    log = logging.getLogger("gazeline")
+    log.handlers, log.propagate = [ToStandardError()], False
+    log.setLevel(logging.INFO)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that files and buttons are released
+    try:
+        app(prog_name="gazeline")
+    except GazelineError as error:
+        sys.exit(f"gazeline: {error}")
+    except ModuleNotFoundError as error:
+        package = (error.name or "").split(".")[0]
+        extra = next((name for name, packages in EXTRAS.items() if package in packages), None)
+        if extra is None:
+            raise
+        sys.exit(f'gazeline: This needs the {extra} extra. In the source folder: pip install ".[{extra}]"')
+    except OSError as error:
+        sys.exit(f"gazeline: {error.filename or 'Error'}: {error.strerror or error}.")

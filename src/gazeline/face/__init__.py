@@ -1,0 +1,1 @@
+"""Finding and following a face: detection, mesh, head pose, eyelids."""

@@ -1,0 +1,1 @@
+"""Angles, cameras, screens and the normalised space."""

@@ -1,0 +1,1 @@
+"""Training, evaluating and exporting gaze networks; needs the `train` extra."""

@@ -1,0 +1,63 @@
+"""Samples as a network's input, and a network's answers to them."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor
+
+from gazeline.arrays import Array, Image
+from gazeline.learn.networks.base import GazeNetwork
+from gazeline.learn.samples import Samples
+from gazeline.model.manifest import Inputs
+from gazeline.model.runtime import as_blob
+from gazeline.picture import Size
+
+CHUNK = 64
+
+
+def device_of(network: GazeNetwork) -> torch.device:
+    return next(network.parameters()).device
+
+
+def tensor(network: GazeNetwork, values: Array) -> Tensor:
+    return torch.from_numpy(np.ascontiguousarray(values, np.float32)).to(device_of(network))
+
+
+def encode(
+    network: GazeNetwork, inputs: Inputs, patches: dict[str, list[Image]], head_rad: Array
+) -> Tensor:
+    blobs = {name: as_blob(images) for name, images in patches.items()} | {"head": head_rad}
+    return network.encoder(*(tensor(network, blobs[name]) for name in inputs.names))
+
+
+def blurred(patch: Image, size: Size) -> Image:
+    """Shrunk to `size` and enlarged again, as in section 4.5 of the DEANet paper."""
+    small = cv2.resize(patch, size, interpolation=cv2.INTER_AREA)
+    return cv2.resize(small, (patch.shape[1], patch.shape[0]))
+
+
+@torch.no_grad()
+def features_of(
+    network: GazeNetwork, inputs: Inputs, samples: Samples, eye_size: Size | None = None
+) -> Array:
+    network.eval()
+    found = []
+    for start in range(0, len(samples), CHUNK):
+        chunk = samples[start : start + CHUNK]
+        patches = chunk.patches()
+        for name in patches.keys() - {"face"} if eye_size else ():
+            patches[name] = [blurred(patch, eye_size or (0, 0)) for patch in patches[name]]
+        found.append(encode(network, inputs, patches, chunk.table["head_rad"]).cpu().numpy())
+    return np.concatenate(found)
+
+
+def on_arrays(network: GazeNetwork, head: torch.nn.Module) -> Callable[..., Array]:
+    """One of the network's heads, as a function of arrays."""
+
+    @torch.no_grad()
+    def run(*features: Array) -> Array:
+        return head(*(tensor(network, part) for part in features)).cpu().numpy()
+
+    return run

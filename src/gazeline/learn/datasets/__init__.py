@@ -1,0 +1,1 @@
+"""Readers that turn datasets, as distributed, into one kind of record."""

@@ -1,0 +1,42 @@
+"""`mpiigaze-eyes`: one .npz of single eyes for each person, right eyes mirrored."""
+
+import zipfile
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from gazeline.errors import GazelineError
+from gazeline.geometry.angles import MIRROR
+from gazeline.learn.datasets.reading import Options
+from gazeline.learn.datasets.records import LEFT, RIGHT, Description, Part, Record
+
+KEYS = ("image", "gaze_2018", "head", "scale", "is_right", "frame")
+
+
+def describe(folder: Path) -> Description | None:
+    if not any(folder.glob("*.npz")):
+        return None
+    licence = "CC BY-NC-SA 4.0" if "mpii" in folder.name.lower() else f"as that of {folder.name}"
+    return Description(folder.name, "2018", licence)
+
+
+def read(folder: Path, options: Options) -> Iterator[Record]:
+    options.require_ready_made(folder.name)
+    for path in sorted(folder.glob("*.npz")):
+        frames: dict[str, dict[int, Part]] = defaultdict(dict)
+        listed: Counter[tuple[str, int]] = Counter()
+        try:
+            with np.load(path) as arrays:
+                eyes = list(zip(*(arrays[key] for key in KEYS), strict=True))
+        except (KeyError, ValueError, EOFError, zipfile.BadZipFile) as error:
+            raise GazelineError(f"{path} must hold equally many {KEYS}: {error}") from None
+        for image, gaze, head, scale, is_right, frame in eyes:
+            if is_right:
+                image, gaze, head = image[:, ::-1], gaze * MIRROR, head * MIRROR
+            frames[frame][int(is_right)] = Part(image, gaze, head, scale)
+            listed[frame, int(is_right)] += 1
+        for frame, parts in sorted(frames.items()):
+            counts = listed[frame, LEFT], listed[frame, RIGHT]
+            yield Record(path.stem, frame.split("/")[0], frame, parts, counts)

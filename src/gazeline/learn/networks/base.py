@@ -1,0 +1,57 @@
+"""The form that every network has, and the layers that they share."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+
+class GazeNetwork(nn.Module):
+    """An encoder and its heads, each exported as one graph."""
+
+    def __init__(
+        self,
+        encoder: nn.Module,
+        absolute: nn.Module | None = None,
+        differential: nn.Module | None = None,
+        quality: nn.Module | None = None,
+    ) -> None:
+        super().__init__()
+        self.encoder = encoder
+        self.absolute = absolute
+        self.differential = differential
+        self.quality = quality
+
+
+@dataclass(eq=False)
+class Scale(nn.Module):
+    factor: float
+
+    def __post_init__(self) -> None:
+        super().__init__()
+
+    def forward(self, values: Tensor) -> Tensor:
+        return values * self.factor
+
+
+class Trunk(nn.Sequential):
+    """Convolutions over grey levels, trained in bfloat16 where the processor is built for it."""
+
+    def forward(self, patch: Tensor) -> Tensor:
+        device = patch.device.type
+        with torch.autocast(device, torch.bfloat16, self.training and has_bfloat16(device)):
+            return super().forward(patch * (1 / 64) - 2).float()
+
+
+def has_bfloat16(device: str) -> bool:
+    if device == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return device == "cpu" and bool(torch.cpu.get_capabilities().get("amx_bf16"))
+
+
+def convolution(
+    inputs: int, outputs: int, size: int = 3, stride: int = 1, rate: tuple[int, int] = (1, 1)
+) -> list[nn.Module]:
+    padding = (rate[0] * (size // 2), rate[1] * (size // 2))
+    layer = nn.Conv2d(inputs, outputs, size, stride, padding, rate, bias=False)
+    return [layer, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True)]

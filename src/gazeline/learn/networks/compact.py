@@ -1,0 +1,48 @@
+"""Gazeline's own network: one eye and the head pose, in well under a millisecond."""
+
+import torch
+from torch import Tensor, nn
+
+from gazeline.learn.networks.base import GazeNetwork, Scale, Trunk, convolution
+
+FEATURES = 96
+TYPICAL_ERROR_RAD = 0.06
+OPEN, CLOSED, HIDDEN = range(3)
+
+
+class Encoder(nn.Module):
+    def __init__(self, channels: int, head_pose: bool) -> None:
+        super().__init__()
+        self.eye = Trunk(
+            *convolution(channels, 32, size=5, stride=2),
+            *convolution(32, 32),
+            *convolution(32, 64, stride=2),
+            *convolution(64, 64),
+            *convolution(64, 96, stride=2),
+            *convolution(96, 96),  # 5 x 8
+            nn.Flatten(),
+            nn.Linear(96 * 5 * 8, 128),
+        )
+        self.head = nn.Sequential(Scale(3), nn.Linear(2, 128)) if head_pose else nn.Identity()
+        self.mix = nn.Sequential(nn.BatchNorm1d(128), nn.SiLU(), nn.Linear(128, FEATURES), nn.SiLU())
+
+    def forward(self, eye: Tensor, head: Tensor | None = None) -> Tensor:
+        seen = self.eye(eye)
+        return self.mix(seen if head is None else seen + self.head(head))
+
+
+class Quality(nn.Module):
+    """The error to expect, in radians, then the chances of open, closed and hidden."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.logits = nn.Sequential(nn.Linear(FEATURES, 32), nn.SiLU(), nn.Linear(32, 4))
+
+    def forward(self, features: Tensor) -> Tensor:
+        logits = self.logits(features)
+        return torch.cat([TYPICAL_ERROR_RAD * logits[:, :1].exp(), logits[:, 1:].softmax(1)], 1)
+
+
+def compact(colour: bool, head_pose: bool) -> GazeNetwork:
+    absolute = nn.Sequential(nn.Linear(FEATURES, 2), Scale(0.2))
+    return GazeNetwork(Encoder(3 if colour else 1, head_pose), absolute, quality=Quality())

@@ -1,0 +1,154 @@
+"""The named networks, and how each is trained."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import torch
+from msgspec import Struct
+from torch import Tensor, nn
+from torch.optim import SGD, Adam, AdamW, Muon, Optimizer
+
+from gazeline.errors import GazelineError
+from gazeline.geometry.normalise import EYE, FACE, PatchShape
+from gazeline.learn import objectives
+from gazeline.learn.datasets.reading import Options
+from gazeline.learn.networks import i2dnet
+from gazeline.learn.networks.base import GazeNetwork
+from gazeline.learn.networks.compact import compact
+from gazeline.learn.networks.deanet import deanet
+from gazeline.learn.samples import Samples
+from gazeline.model.manifest import Form, Inputs, Labels
+
+
+class Recipe(Struct, frozen=True):
+    """All that decides a training run, apart from its data."""
+
+    preset: str
+    steps: int | None = None
+    batch: int | None = None
+    seed: int = 0
+    labels: Labels | None = None
+    colour: bool = False
+    head_pose: bool = True
+    one_eye: bool = False
+    concatenate: bool = False
+    eye_distance_mm: float = EYE.distance_mm
+    refit_pose: bool = False
+
+    def __post_init__(self) -> None:
+        if self.preset not in PRESETS:
+            raise GazelineError(f"There is no preset {self.preset}. Choose: {', '.join(PRESETS)}.")
+        if (self.colour or self.one_eye) and not self.preset.startswith("deanet"):
+            raise GazelineError("--colour and --one-eye are variants of DEANet.")
+        if self.concatenate and not self.preset.startswith("i2dnet"):
+            raise GazelineError("--concatenate is a variant of I2DNet.")
+
+    @property
+    def inputs(self) -> Inputs:
+        form: Form = "one_eye" if self.one_eye else PRESETS[self.preset].form
+        eye = PatchShape(EYE.size_px, EYE.focal_px, self.eye_distance_mm)
+        is_face = form == "face"
+        return Inputs(form, eye, FACE if is_face else None, self.colour, self.head_pose and not is_face)
+
+    @property
+    def options(self) -> Options:
+        return Options(self.colour, self.inputs.eye, self.refit_pose)
+
+
+def as_matrix(weight: Tensor) -> Tensor:
+    """A view, given that convolutions keep their channels last."""
+    return weight.permute(0, 2, 3, 1).flatten(1) if weight.ndim == 4 else weight
+
+
+class KernelMuon(Muon):
+    """Muon takes matrices only, so it is given views of the kernels."""
+
+    def __init__(self, weights: Sequence[Tensor]) -> None:
+        views = [as_matrix(weight.data) for weight in weights]
+        super().__init__(views, lr=0.01, weight_decay=0.3, momentum=0.9)
+        self.weights = weights
+
+    def step(self, closure: None = None) -> None:
+        for view, weight in zip(self.param_groups[0]["params"], self.weights, strict=True):
+            view.grad = None if weight.grad is None else as_matrix(weight.grad)
+        super().step()
+
+
+def muon_and_adamw(objective: nn.Module) -> list[Optimizer]:
+    large = {p: None for p in objective.parameters() if p.ndim > 1 and p.numel() > 9000}
+    rest = [p for p in objective.parameters() if p not in large]
+    return [KernelMuon(list(large)), AdamW(rest, 3e-3, weight_decay=0.02, fused=True)]
+
+
+def rise_then_fall(done: float) -> float:
+    return min(0.02 + done / 0.03, 1 - done)
+
+
+@dataclass(frozen=True)
+class Preset:
+    form: Form
+    build: Callable[[Recipe], GazeNetwork]
+    objective: type[objectives.Objective]
+    batch: int
+    examples: Callable[[Samples], int]
+    """How many samples or pairs a whole run draws."""
+    optimisers: Callable[[nn.Module], list[Optimizer]] = muon_and_adamw
+    schedule: Callable[[float], float] = rise_then_fall
+    """The share of the learning rate, from the share of the run that is done."""
+    validation: float = 0.04
+
+
+PRESETS = {
+    "compact": Preset(
+        "one_eye",
+        lambda recipe: compact(recipe.colour, recipe.head_pose),
+        objectives.GazeAndQuality,
+        batch=128,
+        examples=lambda samples: 128 * 14_000,
+    ),
+    "deanet": Preset(
+        "two_eyes",
+        lambda recipe: deanet(recipe.inputs, small=False),
+        objectives.PaperPairs,
+        batch=512,
+        examples=lambda samples: 20 * objectives.PAIRS_A_PERSON * len(samples.people),
+        optimisers=lambda net: [SGD(net.parameters(), 0.1, momentum=0.9, weight_decay=1e-4)],
+        schedule=lambda done: 0.1 ** math.floor(4 * done),
+    ),
+    "deanet-small": Preset(
+        "two_eyes",
+        lambda recipe: deanet(recipe.inputs, small=True),
+        objectives.GroupPairs,
+        batch=128,
+        examples=lambda samples: 128 * 3000,
+    ),
+    "i2dnet": Preset(
+        "face",
+        lambda recipe: i2dnet.i2dnet(i2dnet.FULL, recipe.concatenate),
+        objectives.SquaredError,
+        batch=32,
+        examples=lambda samples: 25 * int(samples.table["listed"].clip(1).sum()),
+        optimisers=lambda net: [Adam(net.parameters(), 1e-3, weight_decay=1e-4)],
+        schedule=lambda done: 1.0,
+        validation=0.15,
+    ),
+    "i2dnet-small": Preset(
+        "face",
+        lambda recipe: i2dnet.i2dnet(i2dnet.SMALL, recipe.concatenate),
+        objectives.VariedSquaredError,
+        batch=32,
+        examples=lambda samples: 32 * 1200,
+        optimisers=lambda net: [AdamW(net.parameters(), 3e-3, weight_decay=0.05)],
+        validation=0.15,
+    ),
+}
+
+
+def build(recipe: Recipe) -> GazeNetwork:
+    torch.manual_seed(recipe.seed)
+    network = PRESETS[recipe.preset].build(recipe)
+    for weight in network.parameters():
+        if weight.ndim == 4:
+            weight.data = weight.data.to(memory_format=torch.channels_last)
+    return network

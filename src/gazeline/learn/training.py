@@ -1,0 +1,133 @@
+"""The training loop. Each step's randomness comes from its number, so a run resumes exactly."""
+
+import hashlib
+import logging
+import math
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import torch
+from torch.nn.parallel import DistributedDataParallel
+
+from gazeline.errors import GazelineError
+from gazeline.files import replacing
+from gazeline.geometry.angles import error_deg
+from gazeline.learn import workers
+from gazeline.learn.batches import features_of, on_arrays
+from gazeline.learn.export import export
+from gazeline.learn.networks.base import GazeNetwork
+from gazeline.learn.networks.deanet import load_imagenet
+from gazeline.learn.presets import PRESETS, Recipe, build
+from gazeline.learn.samples import Samples
+from gazeline.model.manifest import FORMAT_VERSION, Inputs, Manifest
+
+log = logging.getLogger(__name__)
+VALIDATIONS = 10
+SAVE_EVERY_S = 60
+Progress = Callable[[int, int], None]
+
+
+def validation_error_deg(network: GazeNetwork, inputs: Inputs, samples: Samples) -> float:
+    features, truth = features_of(network, inputs, samples), samples.table["gaze_rad"]
+    if network.absolute:
+        return float(error_deg(on_arrays(network, network.absolute)(features), truth).mean())
+    assert network.differential
+    eyes, other = samples.eyes(), np.arange(len(samples))
+    for eye in np.unique(eyes):
+        shuffled = np.random.default_rng(eye).permutation(np.flatnonzero(eyes == eye))
+        other[shuffled] = np.roll(shuffled, 1)
+    difference = on_arrays(network, network.differential)(features, features[other])
+    return float(error_deg(truth[other] + difference, truth).mean())
+
+
+def run_identity(recipe: Recipe, samples: Samples) -> str:
+    labels = samples.table[["person", "name", "part"]].tolist(), samples.table["gaze_rad"].tobytes()
+    return hashlib.sha256(msgspec.json.encode((recipe, labels))).hexdigest()
+
+
+def saved_state(path: Path, identity: str) -> dict[str, Any] | None:
+    if not path.exists():
+        return None
+    state = torch.load(path, "cpu", weights_only=True)
+    if state["identity"] != identity:
+        raise GazelineError(
+            f"{path.parent} holds a run with other settings or data ({state['recipe']}). "
+            "Repeat those to resume it, or choose another folder."
+        )
+    return state
+
+
+def train(recipe: Recipe, samples: Samples, run: Path, progress: Progress | None = None) -> GazeNetwork:
+    """Trains or resumes, writes `run/model.zip`, and returns the network that validated best."""
+    preset, path = PRESETS[recipe.preset], run / "checkpoint.pt"
+    training, validation = samples.split_by_day(preset.validation, recipe.seed)
+    batch = recipe.batch or preset.batch
+    steps = recipe.steps or math.ceil(preset.examples(training) / batch)
+    identity = run_identity(recipe, samples)
+    state = saved_state(path, identity)
+    network = build(recipe)
+    if state is None and recipe.preset == "deanet":
+        load_imagenet(network)
+    objective = preset.objective(network, recipe.inputs, training, recipe.seed)
+    objective.to(workers.best_device())
+    optimisers = preset.optimisers(objective)
+    rates = [optimiser.param_groups[0]["lr"] for optimiser in optimisers]
+    if state:
+        objective.load_state_dict(state["objective"])
+        for optimiser, saved in zip(optimisers, state["optimisers"], strict=True):
+            optimiser.load_state_dict(saved)
+        log.info("Resuming %s after step %d of %d.", run, state["step"], steps)
+    else:
+        state = {"identity": identity, "recipe": repr(recipe), "step": 0, "error_deg": math.inf}
+    loss_of = DistributedDataParallel(objective) if workers.count() > 1 else objective
+    saved_at = time.monotonic()
+
+    for step in range(state["step"] + 1, steps + 1):
+        rng = np.random.default_rng([recipe.seed, workers.rank(), step])
+        torch.manual_seed(rng.integers(2**32))
+        objective.train().zero_grad()
+        loss = loss_of(rng, max(2, batch // workers.count()))
+        if not loss.isfinite():
+            raise GazelineError(f"Training diverged at step {step}. Try a larger --batch.")
+        loss.backward()
+        for optimiser, rate in zip(optimisers, rates, strict=True):
+            optimiser.param_groups[0]["lr"] = rate * preset.schedule((step - 1) / steps)
+            optimiser.step()
+        if workers.rank():
+            continue
+        if due := step == steps or step % max(50, steps // VALIDATIONS) == 0:
+            error = validation_error_deg(network, recipe.inputs, validation)
+            log.info("Step %d of %d: loss %.3f, validation %.2f°", step, steps, loss.item(), error)
+            if error < state["error_deg"]:
+                best = {name: value.cpu().clone() for name, value in network.state_dict().items()}
+                state |= {"error_deg": error, "best": best}
+        if due or time.monotonic() - saved_at > SAVE_EVERY_S:
+            state |= {"step": step, "objective": objective.state_dict()}
+            state["optimisers"] = [optimiser.state_dict() for optimiser in optimisers]
+            with replacing(path) as draft:
+                torch.save(state, draft)
+            saved_at = time.monotonic()
+        if progress:
+            progress(step, steps)
+
+    if workers.rank() == 0:
+        network.load_state_dict(state["best"])
+        sources = [dataset.description for dataset in samples.datasets]
+        manifest = Manifest(
+            FORMAT_VERSION,
+            recipe.preset,
+            recipe.inputs,
+            samples.labels,
+            training_data=[source.name for source in sources],
+            training_people=samples.people,
+            licence="; ".join(sorted({source.licence for source in sources})),
+            steps=steps,
+            validation_error_deg=round(state["error_deg"], 3),
+        )
+        export(network.cpu(), manifest, run / "model.zip")
+    workers.wait_for_all()
+    return network.to(workers.best_device()).eval()

@@ -1,0 +1,1 @@
+"""Running an exported gaze network."""

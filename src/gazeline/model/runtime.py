@@ -1,0 +1,82 @@
+"""Opens a model.zip and runs its graphs with OpenCV."""
+
+import hashlib
+import os
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import msgspec
+import numpy as np
+
+from gazeline.arrays import Array, Image
+from gazeline.errors import GazelineError
+from gazeline.files import require_file
+from gazeline.model.manifest import FORMAT_VERSION, Manifest
+
+WEIGHTS = Path(__file__).with_name("weights")
+DEFAULT_MODEL = "compact"
+MAX_MODEL_BYTES = 2_000_000_000
+
+
+def shipped_models() -> list[str]:
+    return sorted(path.stem for path in WEIGHTS.glob("*.zip"))
+
+
+def as_blob(patches: Sequence[Image]) -> Array:
+    """Patches as a graph takes them: batch, channel, row, column, from 0 to 255."""
+    stack = np.array(patches, np.float32)
+    return stack[:, None] if stack.ndim == 3 else np.ascontiguousarray(stack.transpose(0, 3, 1, 2))
+
+
+class Graph:
+    def __init__(self, onnx: bytes, input_names: Sequence[str]) -> None:
+        self._net = cv2.dnn.readNetFromONNX(np.frombuffer(onnx, np.uint8))
+        self._names = input_names
+
+    def __call__(self, *inputs: Array) -> Array:
+        for name, values in zip(self._names, inputs, strict=True):
+            self._net.setInput(np.ascontiguousarray(values, np.float32), name)
+        return self._net.forward()
+
+
+class Model:
+    """A trained network. A head that it lacks is None."""
+
+    def __init__(self, source: str | Path | None = None) -> None:
+        """`source` is a file or a shipped model's name; by default GAZELINE_MODEL, or compact."""
+        source = source or os.environ.get("GAZELINE_MODEL") or DEFAULT_MODEL
+        self.path = WEIGHTS / f"{source}.zip" if str(source) in shipped_models() else Path(source)
+        self.name = str(source) if self.path.parent == WEIGHTS else self.path.name
+        if not self.path.exists():
+            raise GazelineError(
+                f"There is no model {source}. Name a model.zip, or one of: "
+                f"{', '.join(shipped_models())}."
+            )
+        require_file(self.path, MAX_MODEL_BYTES)
+        try:
+            with zipfile.ZipFile(self.path) as archive:
+                self._open(archive)
+        except (zipfile.BadZipFile, KeyError, msgspec.DecodeError, cv2.error):
+            raise GazelineError(f"{self.path} is not a Gazeline model, or it is damaged.") from None
+
+    def _open(self, archive: zipfile.ZipFile) -> None:
+        if sum(member.file_size for member in archive.infolist()) > MAX_MODEL_BYTES:
+            raise GazelineError(f"{self.path} unpacks to more than the limit of 2 GB.")
+        text = archive.read("manifest.json")
+        if msgspec.json.decode(text, type=dict)["format_version"] != FORMAT_VERSION:
+            raise GazelineError(f"{self.path} was made by a newer Gazeline. Please upgrade.")
+        self.manifest = msgspec.json.decode(text, type=Manifest)
+        checksums = repr([member.CRC for member in archive.infolist()])
+        self.identity = hashlib.sha256(text + checksums.encode()).hexdigest()[:16]
+
+        def head(name: str, *inputs: str) -> Graph | None:
+            return Graph(archive.read(name), inputs) if name in archive.namelist() else None
+
+        self.encoder = Graph(archive.read("encoder.onnx"), self.manifest.inputs.names)
+        self.absolute = head("absolute.onnx", "features")
+        self.quality = head("quality.onnx", "features")
+        self.differential = head("differential.onnx", "features", "reference")
+        if not (self.absolute or self.differential):
+            raise KeyError("absolute.onnx")

@@ -1,0 +1,1 @@
+"""Smoothing, fixations, saccades and blinks."""

@@ -1,0 +1,102 @@
+"""A person's looks, with the screen and camera they were taken with."""
+
+import logging
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+from msgspec.structs import replace as changed
+
+from gazeline.arrays import Array
+from gazeline.errors import GazelineError
+from gazeline.geometry.setup import ScreenSetup, Setup
+from gazeline.model.reader import Reader
+from gazeline.personal import storage
+from gazeline.personal.correction import Method
+from gazeline.personal.looks import Look, spread
+from gazeline.personal.quality import Quality
+from gazeline.picture import Size
+
+log = logging.getLogger(__name__)
+MAX_LOOKS = 400
+MAX_SIGNATURES = 48
+SAME_MONITOR = 0.06
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    looks: tuple[Look, ...]
+    setup: Setup
+    method: Method
+    mirrored: bool
+    model: str
+    """The identity of the model whose readings the looks carry; any other reads them anew."""
+    quality: Quality
+    created: str = field(default_factory=lambda: datetime.now().astimezone().isoformat(timespec="seconds"))
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Profile":
+        header, looks = storage.read(Path(path))
+        return cls(looks, header.setup, header.method, header.mirrored, header.model, header.quality, header.created)
+
+    def save(self, path: str | Path) -> None:
+        header = storage.Header(
+            storage.FORMAT_VERSION, self.created, self.setup, self.method, self.mirrored, self.model, self.quality
+        )  # fmt: skip
+        storage.write(Path(path), header, self.looks)
+
+    @property
+    def frame_px(self) -> Size:
+        return self.looks[0].glimpses[0].frame_px
+
+    def signatures(self) -> Array:
+        return np.array([look.glimpses[0].signature for look in spread(self.looks, MAX_SIGNATURES)] + [self.looks[-1].glimpses[0].signature])
+
+    def read_by(self, reader: Reader) -> "Profile":
+        if reader.model.identity == self.model:
+            return self
+        looks = tuple(look.read_by(reader) for look in self.looks)
+        return replace(self, looks=looks, model=reader.model.identity)
+
+    def with_look(self, look: Look) -> "Profile":
+        """When full, the oldest click makes room; failing that, the oldest look of any kind."""
+        looks = [*self.looks, look if look.kind != "click" else replace(look, glimpses=tuple(spread(look.glimpses, 1)))]
+        if len(looks) > MAX_LOOKS:
+            clicks = [old for old in looks if old.kind == "click"]
+            gone = clicks[0] if len(clicks) > MAX_LOOKS // 4 else next((old for old in looks if old.kind != "recentre"), looks[0])
+            looks.remove(gone)
+        return replace(self, looks=tuple(looks))
+
+    def check_frames(self, size_px: Size) -> None:
+        if not same_shape(size_px, self.frame_px):
+            raise GazelineError(
+                "The profile was made with {}x{} frames, but this one is {}x{}, another aspect "
+                "ratio. Use the same camera and mode, or calibrate again.".format(*self.frame_px, *size_px)
+            )
+
+    def geometry_for(self, given: Setup) -> Setup:
+        """The profile's own geometry, whose errors it corrects, at the screen's present resolution."""
+        own, now = self.setup.screen, given.screen
+        if own.size_mm is None:
+            return Setup(now, self.setup.camera)
+        if now.size_mm and np.abs(np.divide(now.size_mm, own.size_mm) - 1).max() > SAME_MONITOR:
+            raise GazelineError(
+                "The profile was made on another monitor: {:.0f} x {:.0f} mm, and this one is "
+                "{:.0f} x {:.0f} mm. Calibrate for this one, or choose its profile.".format(*own.size_mm, *now.size_mm)
+            )
+        moved = now.translation_mm and now.translation_mm != own.translation_mm
+        if moved or (given.camera.matrix and given.camera != self.setup.camera):
+            log.warning(
+                "The setup's camera differs from the one that the profile was made with. The "
+                "profile's is used; calibrate again to use the new one."
+            )
+        try:
+            screen: ScreenSetup = changed(own, size_px=now.size_px or own.size_px)
+        except ValueError:
+            raise GazelineError("The profile was made on another monitor, of another shape.") from None
+        return Setup(screen, self.setup.camera)
+
+
+def same_shape(first: Size, second: Size) -> bool:
+    return abs(first[0] * second[1] / (first[1] * second[0]) - 1) < 0.02

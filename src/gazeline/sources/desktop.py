@@ -1,0 +1,46 @@
+"""What the desktop says about its monitors."""
+
+from dataclasses import dataclass
+
+from gazeline.geometry.setup import ScreenSetup, Setup
+from gazeline.picture import Size
+
+TYPICAL_MM_PER_PX = 25.4 / 110
+
+
+@dataclass(frozen=True)
+class Monitor:
+    name: str
+    corner_px: tuple[int, int]
+    size_px: Size
+    size_mm: tuple[float, float] | None
+
+    def setup(self, guess_size: bool = False) -> Setup:
+        """Projectors and virtual screens report no size, or an absurd one."""
+        try:
+            screen = ScreenSetup(self.size_px, self.size_mm if min(self.size_mm or [0]) >= 50 else None)
+        except ValueError:
+            screen = ScreenSetup(self.size_px)
+        if guess_size and not screen.size_mm:
+            width, height = (round(side * TYPICAL_MM_PER_PX) for side in self.size_px)
+            screen = ScreenSetup(self.size_px, (width, height))
+        return Setup(screen)
+
+
+def monitors() -> list[Monitor]:
+    """The primary one first; none where there is no desktop."""
+    import screeninfo
+
+    try:
+        found = sorted(screeninfo.get_monitors(), key=lambda monitor: not monitor.is_primary)
+    except screeninfo.ScreenInfoError:
+        return []
+    return [
+        Monitor(
+            monitor.name or "unnamed",
+            (monitor.x, monitor.y),
+            (monitor.width, monitor.height),
+            (monitor.width_mm, monitor.height_mm) if monitor.width_mm and monitor.height_mm else None,
+        )
+        for monitor in found
+    ]

@@ -1,0 +1,50 @@
+"""Opens whatever a user names as a source."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from gazeline.errors import GazelineError
+from gazeline.picture import Size
+from gazeline.sources.camera import WANTED_RATE_HZ, LiveCamera
+from gazeline.sources.frame import Frame
+from gazeline.sources.stills import is_picture, pictures_in, read_picture, read_stills
+
+SourceName = int | str | Path
+
+
+@dataclass(frozen=True)
+class Source:
+    frames: Iterable[Frame]
+    count: int | None = None
+    rate_hz: float | None = None
+    """None for stills."""
+
+    @property
+    def camera(self) -> LiveCamera | None:
+        return self.frames if isinstance(self.frames, LiveCamera) else None
+
+    def __iter__(self) -> Iterator[Frame]:
+        return iter(self.frames)
+
+
+def camera_index(name: SourceName) -> int | None:
+    """A number names a camera, even beside a file of that name; `./0` names the file."""
+    return int(name) if isinstance(name, int) or (isinstance(name, str) and name.isdecimal()) else None
+
+
+def open_source(name: SourceName, camera_size_px: Size | None = None, threads: int = 1) -> Source:
+    if (index := camera_index(name)) is not None:
+        if not 0 <= index < 100:
+            raise GazelineError(f"There is no camera {index}. For a file or folder, write ./{index}.")
+        return Source(LiveCamera(index, camera_size_px), rate_hz=WANTED_RATE_HZ)
+    path = Path(str(name))
+    if path.is_dir():
+        paths = pictures_in(path)
+        return Source(read_stills(paths), len(paths))
+    if is_picture(path):
+        return Source([Frame(read_picture(path), file=path.name)], 1)
+    from gazeline.sources.video import Video  # FFmpeg is slow to load
+
+    video = Video(path, threads)
+    return Source(video, video.count, video.rate_hz)

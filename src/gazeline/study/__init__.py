@@ -1,0 +1,1 @@
+"""The block selection study of the I2DNet paper."""

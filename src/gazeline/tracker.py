@@ -1,0 +1,244 @@
+"""One frame in, one sample out, with no thread and no I/O."""
+
+import logging
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from gazeline.arrays import Array, Image
+from gazeline.errors import GazelineError
+from gazeline.face.eyelids import Eyelids, rough_gaps
+from gazeline.face.follow import USER, Face, Follower
+from gazeline.face.pose import HeadPose, head_pose
+from gazeline.face.signature import Gallery, signature
+from gazeline.geometry.angles import angles_from_direction, head_angles, head_roll
+from gazeline.geometry.camera import Camera
+from gazeline.geometry.normalise import PatchShape
+from gazeline.geometry.setup import Setup
+from gazeline.model.reader import FACE, Reader, Reading
+from gazeline.model.runtime import Model
+from gazeline.personal.correction import Correction, blend
+from gazeline.personal.fit_watch import FitWatch
+from gazeline.personal.looks import REGION, Glimpse, Kind, Look
+from gazeline.personal.profile import Profile
+from gazeline.picture import Picture, Size
+
+log = logging.getLogger(__name__)
+Status = Literal["ok", "no_face", "eyes_closed", "unreadable"]
+Eyes = Literal["both", "left", "right"]
+Pair, Triple = tuple[float, float], tuple[float, float, float]
+
+WANTED = {"both": (True, True), "left": (True, False), "right": (False, True)}
+SURELY_OPEN, SURELY_NOT_OPEN = 0.9, 0.1
+CLOSED_GAP, WIDE_GAP = 0.13, 0.33
+HALF_CONFIDENCE_RAD = np.radians(6)
+MAX_TURN_RAD = np.radians(80)
+
+
+@dataclass(frozen=True)
+class Eye:
+    centre_mm: Triple
+    openness: float
+    """From 0, closed, to 1, wide open."""
+    gaze_rad: Pair | None
+    """Pitch and yaw in the camera frame; None if the eye is closed, hidden or not wanted."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One frame's result, in the camera frame. What is unknown is None."""
+
+    frame: int
+    time_s: float | None
+    file: str | None
+    status: Status
+    gaze_rad: Pair | None = None
+    direction: Triple | None = None
+    origin_mm: Triple | None = None
+    screen_px: Pair | None = None
+    head_rad: Triple | None = None
+    """Pitch, yaw and roll."""
+    confidence: float = 0.0
+    left: Eye | None = None
+    right: Eye | None = None
+    person: int | None = None
+    """0 is the user: whoever calibrated or, with no profile, whoever came first."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    """A face, placed in the room."""
+
+    picture: Picture
+    camera: Camera
+    face: Face
+    pose: HeadPose
+
+    def cut(self, part: int, shape: PatchShape, colour: bool) -> Image:
+        view = self.pose.face_view if part == FACE else self.pose.eye_views[part]
+        return view.cut(self.picture, self.camera, shape, colour)
+
+
+def plain(values: Array) -> tuple:
+    return tuple(values.tolist())
+
+
+class Tracker:
+    def __init__(
+        self,
+        setup: Setup | str | Path | None = None,
+        profile: Profile | str | Path | None = None,
+        model: Model | str | Path | None = None,
+        mirrored: bool | None = None,
+        eyes: Eyes = "both",
+    ) -> None:
+        """`mirrored` says that the source shows a mirror image; by default, as the profile has it."""
+        self.setup = Setup.load(setup) if isinstance(setup, str | Path) else setup or Setup()
+        self.model = model if isinstance(model, Model) else Model(model)
+        self.eyes = eyes
+        self._reader, self._eyelids = Reader(self.model), Eyelids()
+        self._cameras: dict[Size, Camera] = {}
+        self._count = 0
+        self.latest: tuple[Sighting, Reading, Array] | None = None
+        """The last frame's face, the network's reading of it, and which eyes were usable."""
+        self.use(Profile.load(profile) if isinstance(profile, str | Path) else profile)
+        self.mirrored = bool(self.profile and self.profile.mirrored) if mirrored is None else mirrored
+
+    def use(self, profile: Profile | None) -> None:
+        """Go on with another profile, or with none."""
+        if profile:
+            self.setup, profile = profile.geometry_for(self.setup), profile.read_by(self._reader)
+        self.profile, self.screen = profile, self.setup.known_screen()
+        self.correction = profile and Correction(profile.looks, profile.method, self._reader)
+        self.watch = profile and FitWatch(profile.looks)
+        self._follower = Follower(Gallery(profile.signatures() if profile else None))
+        self._cameras.clear()
+
+    def process(
+        self, image: Image | Picture | None, time_s: float | None = None, file: str | None = None
+    ) -> Sample:
+        """`image` is BGR or grey. With `time_s` the face is followed; without, it is a still."""
+        if image is None:
+            self.latest, self._count = None, self._count + 1
+            return Sample(self._count - 1, time_s, file, "unreadable")
+        picture = image if isinstance(image, Picture) else Picture.of(image)
+        return self.estimate(self.locate(picture, time_s), time_s, file)
+
+    def locate(self, picture: Picture, time_s: float | None) -> Sighting | None:
+        """The first half of `process`, which may run a few frames ahead of `estimate`."""
+        if self.mirrored:
+            picture = picture.mirrored()
+        camera = self._camera_for(picture.size_px)
+        follower = self._follower
+        face = follower.in_still(picture) if time_s is None else follower.in_video(picture, time_s)
+        return face and Sighting(picture, camera, face, head_pose(face.mesh.points_px, camera))
+
+    def estimate(self, seen: Sighting | None, time_s: float | None, file: str | None = None) -> Sample:
+        self.latest, self._count = None, self._count + 1
+        if seen is None:
+            return Sample(self._count - 1, time_s, file, "no_face")
+        pose, reading = seen.pose, self._reader.read(seen.pose, seen.cut)
+        openness, usable = self._eye_states(seen, reading)
+        self.latest = seen, reading, usable
+        head = (*head_angles(pose.rotation).tolist(), head_roll(pose.rotation))
+        known = Sample(
+            self._count - 1, time_s, file, "eyes_closed", origin_mm=plain(pose.view.centre_mm),
+            head_rad=head, person=seen.face.person,
+        )  # fmt: skip
+        gazes: list[Pair | None] = [None, None]
+        if usable.any():
+            gaze, each = self._gaze(reading, pose, usable)
+            directions = pose.view.direction(np.array([*each, gaze]))
+            reach = pose.view.centre_mm + directions[:2] * pose.view.distance_mm - pose.eyes_mm
+            angles = angles_from_direction(np.array([*reach, directions[2]]))
+            gazes = [plain(angles[eye]) if usable[eye] else None for eye in range(2)]
+            point = self.screen and self.screen.intersect(pose.view.centre_mm, directions[2])
+            known = replace(
+                known,
+                status="ok",
+                gaze_rad=plain(angles[2]),
+                direction=plain(directions[2]),
+                screen_px=None if point is None else plain(point),
+                confidence=confidence(reading, each, usable),
+            )
+            if self.watch:
+                self.watch.see(reading, pose, usable, seen.face.person != USER)
+        left, right = (Eye(plain(pose.eyes_mm[n]), float(openness[n]), gazes[n]) for n in range(2))
+        return replace(known, left=left, right=right)
+
+    def glimpse(self) -> Glimpse | None:
+        """What a profile would keep of the last frame; None unless an eye was usable."""
+        if self.latest is None or not self.latest[2].any():
+            return None
+        seen, reading, usable = self.latest
+        regions = np.array([seen.cut(eye, REGION, True) for eye in range(2)])
+        likeness = signature(seen.picture, seen.face.mesh)
+        return Glimpse(regions, seen.pose, usable, likeness, seen.picture.size_px, reading)
+
+    def look_at(self, target_px: Pair, *glimpses: Glimpse, kind: Kind = "calibration") -> Look:
+        if self.screen is None:
+            raise GazelineError("Targets in pixels need a screen: give its size_px and size_mm.")
+        return Look(glimpses, self.screen.in_camera(np.array(target_px, float)), kind)
+
+    def learn(self, target_px: Pair, *glimpses: Glimpse, recentre: bool = False) -> bool:
+        """Adds a confirmed click, or a recentring, to `profile`; by default from the last frame.
+
+        False, and nothing changes, if the eyes were not seen or plainly looked elsewhere.
+        """
+        if not (self.profile and self.correction and self.watch):
+            raise GazelineError("There is no profile to add to. Calibrate first.")
+        glimpses = glimpses or tuple(filter(None, [self.glimpse()]))
+        if not glimpses:
+            return False
+        look = self.look_at(target_px, *glimpses, kind="recentre" if recentre else "click")
+        miss_rad = self.correction.miss_rad(look)
+        if not self.watch.admits(look, miss_rad):
+            return False
+        self.profile = self.profile.with_look(look)
+        self.correction = Correction(self.profile.looks, self.profile.method, self._reader)
+        if recentre:
+            self.watch = FitWatch(self.profile.looks)
+        return True
+
+    def accept_as_user(self) -> None:
+        """The face being followed is the user's, however unfamiliar it looks."""
+        self._follower.accept_as_user()
+
+    def _camera_for(self, size_px: Size) -> Camera:
+        if size_px not in self._cameras:
+            if self.profile:
+                self.profile.check_frames(size_px)
+            self._cameras = {size_px: self.setup.camera_for(size_px)}
+        return self._cameras[size_px]
+
+    def _gaze(self, reading: Reading, pose: HeadPose, usable: Array) -> tuple[Array, Array]:
+        if self.correction:
+            return self.correction.apply(reading, pose, usable)
+        if not self.model.absolute:
+            raise GazelineError(
+                f"{self.model.name} compares each frame with reference looks, so it needs a "
+                "profile. Make one with `gazeline calibrate`, and give it with --profile."
+            )
+        return blend(reading.gaze_rad, reading.error_rad, usable), reading.gaze_rad
+
+    def _eye_states(self, seen: Sighting, reading: Reading) -> tuple[Array, Array]:
+        """Each eye's openness, and whether to use it. The iris network settles doubts."""
+        gaps = rough_gaps(seen.face.mesh)
+        usable = reading.open > SURELY_NOT_OPEN
+        for eye in np.flatnonzero(usable & (reading.open < SURELY_OPEN)):
+            usable[eye] = self._eyelids.gap(seen.picture, seen.face.mesh, eye) > CLOSED_GAP
+        if not usable.all():  # A blink takes both eyes, and the half-shut one would mislead.
+            usable &= reading.open > 0.5
+        usable &= np.abs(reading.head_rad).max() < MAX_TURN_RAD
+        openness = (gaps / WIDE_GAP).clip(0, 1) * np.where(usable, 1, reading.open)
+        return openness, usable & WANTED[self.eyes]
+
+
+def confidence(reading: Reading, each_rad: Array, usable: Array) -> float:
+    """1 / (1 + (e / 6°)²), for the error e that the patches and the eyes' disagreement suggest."""
+    squared = 1 / (usable * reading.open / reading.error_rad**2).sum() * (1.5 if usable.all() else 1.2)
+    if usable.all():
+        squared += np.square(each_rad[0] - each_rad[1]).sum() / 16
+    return float(1 / (1 + squared / HALF_CONFIDENCE_RAD**2))
