@@ -1,6 +1,5 @@
 """One frame in, one sample out, with no thread and no I/O."""
 
-import logging
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -10,7 +9,7 @@ import numpy as np
 from gazeline.arrays import Array, Image
 from gazeline.errors import GazelineError
 from gazeline.face.eyelids import Eyelids, rough_gaps
-from gazeline.face.follow import USER, Face, Follower
+from gazeline.face.follow import Face, Follower
 from gazeline.face.pose import HeadPose, head_pose
 from gazeline.face.signature import Gallery, signature
 from gazeline.geometry.angles import angles_from_direction, head_angles, head_roll
@@ -25,7 +24,6 @@ from gazeline.personal.looks import REGION, Glimpse, Kind, Look
 from gazeline.personal.profile import Profile
 from gazeline.picture import Picture, Size
 
-log = logging.getLogger(__name__)
 Status = Literal["ok", "no_face", "eyes_closed", "unreadable"]
 Eyes = Literal["both", "left", "right"]
 Pair, Triple = tuple[float, float], tuple[float, float, float]
@@ -112,7 +110,7 @@ class Tracker:
             self.setup, profile = profile.geometry_for(self.setup), profile.read_by(self._reader)
         self.profile, self.screen = profile, self.setup.known_screen()
         self.correction = profile and Correction(profile.looks, profile.method, self._reader)
-        self.watch = profile and FitWatch(profile.looks)
+        self.watch = profile and FitWatch(profile)
         self._follower = Follower(Gallery(profile.signatures() if profile else None))
         self._cameras.clear()
 
@@ -164,7 +162,7 @@ class Tracker:
                 confidence=confidence(reading, each, usable),
             )
             if self.watch:
-                self.watch.see(reading, pose, usable, seen.face.person != USER)
+                self.watch.see(seen.face, point, self.screen)
         left, right = (Eye(plain(pose.eyes_mm[n]), float(openness[n]), gazes[n]) for n in range(2))
         return replace(known, left=left, right=right)
 
@@ -199,8 +197,13 @@ class Tracker:
         self.profile = self.profile.with_look(look)
         self.correction = Correction(self.profile.looks, self.profile.method, self._reader)
         if recentre:
-            self.watch = FitWatch(self.profile.looks)
+            self.watch = FitWatch(self.profile)
         return True
+
+    @property
+    def trouble(self) -> str | None:
+        """Why the profile seems to have stopped fitting, if it has."""
+        return self.watch.trouble if self.watch else None
 
     def accept_as_user(self) -> None:
         """The face being followed is the user's, however unfamiliar it looks."""

@@ -18,7 +18,11 @@ ProfileOption = Annotated[
 ModelOption = Annotated[
     str | None, Option("--model", metavar="FILE", help="A model.zip, or a shipped model's name.")
 ]
-MirroredOption = Annotated[bool, Option("--mirrored", help="The source shows a mirror image.")]
+MirroredOption = Annotated[
+    bool | None,
+    Option("--mirrored/--not-mirrored", help="Whether the source shows a mirror image. By default, as in the profile."),
+]
+SceneOption = Annotated[Path | None, Option("--scene", help="A scene file: report the object looked at.")]
 ThreadsOption = Annotated[
     int | None, Option("--threads", min=1, max=256, help="How many cores to use.")
 ]

@@ -25,6 +25,8 @@ class Face:
     mesh: Mesh
     person: int
     """0 is the user: whoever calibrated or, with no profile, whoever came first."""
+    signature: Array | None = None
+    """Only on the frames where it was checked."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +48,12 @@ class Follower:
     def in_still(self, picture: Picture) -> Face | None:
         """The user if they are there, else the largest face. Nothing is remembered."""
         meshes = self._meshes(picture, everywhere=False, sideways=True)
-        if len(meshes) > 1 and self._user:
-            distances = [self._user.distance(signature(picture, mesh)) for mesh in meshes]
-            if min(distances) < OTHER:
-                return Face(meshes[int(np.argmin(distances))], USER)
-        return Face(meshes[0], USER) if meshes else None
+        if not (meshes and self._user):
+            return Face(meshes[0], USER) if meshes else None
+        candidates = [Candidate(mesh, signature(picture, mesh)) for mesh in meshes]
+        user = self._user_among(candidates)
+        seen = user or candidates[0]
+        return Face(seen.mesh, USER if user else USER + 1, seen.signature)
 
     def in_video(self, picture: Picture, time_s: float) -> Face | None:
         face = None if self._failed_searches else self._follow(picture, time_s)
@@ -130,7 +133,7 @@ class Follower:
             self._followed = self._user
         self._followed.learn(seen.signature)
         self._checked_s = time_s
-        return Face(seen.mesh, person)
+        return Face(seen.mesh, person, seen.signature)
 
     def _candidates(self, picture: Picture) -> list[Candidate]:
         meshes = self._meshes(picture, everywhere=True, sideways=self._failed_searches % 4 == 0)

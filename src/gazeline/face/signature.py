@@ -18,6 +18,7 @@ LANDMARKS = [
     *(107, 105, 70, 33, 133, 230, 129, 205, 117),
     *(336, 334, 300, 263, 362, 450, 358, 425, 346),
 ]
+AROUND_EYES = [LANDMARKS.index(n) for n in (168, 197, 33, 230, 117, 263, 450, 346)]
 SHAPE = (len(LANDMARKS), 32)
 CROP_PX = 96
 SIGNS = np.random.RandomState(0).choice([-1.0, 1.0], (len(LANDMARKS), 4, 32))  # a frozen stream
@@ -55,6 +56,11 @@ class Gallery:
 
     def distance(self, seen: Array) -> float:
         squares = np.sort(np.square(self.signatures - seen).sum(axis=2), axis=1)[:, :COMPARED]
+        return float(np.sqrt(squares.mean(axis=1).min(initial=np.inf)))
+
+    def distance_around_eyes(self, seen: Array) -> float:
+        """Where spectacles would be."""
+        squares = np.square(self.signatures - seen)[:, AROUND_EYES].sum(axis=2)
         return float(np.sqrt(squares.mean(axis=1).min(initial=np.inf)))
 
     def learn(self, seen: Array) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from gazeline.errors import GazelineError
-from gazeline.files import read_record, replacing
+from gazeline.files import read_record, read_text, replacing
 from gazeline.geometry.camera import Camera
 from gazeline.geometry.screen import Screen
 from gazeline.picture import Size
@@ -84,20 +84,31 @@ class Setup(Section, frozen=True):
         return read_record(Path(path), cls)
 
     def save(self, path: str | Path) -> None:
-        tables = msgspec.json.decode(msgspec.json.encode(self))
-        with replacing(Path(path)) as draft:
-            draft.write_text(
-                "\n".join(
-                    f"[{name}]\n" + "".join(f"{key} = {value}\n" for key, value in table.items())
-                    for name, table in tables.items()
-                    if table
-                )
-            )
+        """Writes the tables that this setup has; a file's other table and comments stay."""
+        import tomlkit
+
+        path = Path(path)
+        if path.exists():
+            Setup.load(path)  # so that a file of another kind is refused, not replaced
+        document = tomlkit.parse(read_text(path) if path.exists() else "")
+        for name, values in msgspec.to_builtins(self).items():
+            if not values:
+                continue
+            table = document.setdefault(name, tomlkit.table())
+            for key in set(table) - set(values):
+                del table[key]
+            table.update(values)
+        with replacing(path) as draft:
+            draft.write_text(tomlkit.dumps(document), encoding="utf-8")
 
     def over(self, other: "Setup") -> "Setup":
         """This setup, with `other` filling in what it leaves out."""
         screen = msgspec.to_builtins(other.screen) | msgspec.to_builtins(self.screen)
-        return Setup(ScreenSetup(**screen), self.camera if self.camera.matrix else other.camera)
+        camera = self.camera if self.camera.matrix or self.camera.size_px else other.camera
+        try:
+            return Setup(ScreenSetup(**screen), camera)
+        except ValueError as error:
+            raise GazelineError(f"The setup does not fit this screen: {error}.") from None
 
     def known_screen(self) -> Screen | None:
         known = self.screen

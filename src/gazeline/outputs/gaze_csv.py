@@ -42,7 +42,7 @@ class GazeWriter:
         self._file, self._writer = file, csv.writer(file, lineterminator="\n")
         self._writer.writerow([*COLUMNS, *more_columns])
 
-    def write(self, sample: Sample, *more: str) -> None:
+    def write(self, sample: Sample, *more: str | float) -> None:
         self._writer.writerow(
             [
                 sample.frame,
@@ -58,7 +58,7 @@ class GazeWriter:
                 *eye_cells(sample.left),
                 *eye_cells(sample.right),
                 sample.person,
-                *map(as_text, more),
+                *(as_text(cell) if isinstance(cell, str) else cell for cell in more),
             ]
         )
         self._file.flush()

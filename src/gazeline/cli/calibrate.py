@@ -1,0 +1,72 @@
+"""gazeline calibrate and gazeline validate"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from gazeline.api import calibration
+from gazeline.cli.choices import chosen_profile
+from gazeline.cli.common import (
+    ForceOption,
+    MirroredOption,
+    ModelOption,
+    ProfileOption,
+    SetupOption,
+    SourceOption,
+    ThreadsOption,
+    progress_bar,
+)
+from gazeline.errors import GazelineError
+from gazeline.files import check_output
+from gazeline.geometry.setup import Setup
+from gazeline.personal import home
+
+
+def calibrate(
+    looks: Annotated[Path | None, Option("--from", help="A looks.csv. Without it, a window opens.")] = None,
+    video: Annotated[Path | None, Option(help="The video that the list's times refer to.")] = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="By default, the saved profile.")] = None,
+    method: Annotated[str | None, Option(help="process (the default), offset, polynomial, or grid for DEANet.")] = None,
+    moving: Annotated[bool, Option("--moving", help="In the window, follow a moving target.")] = False,
+    recentre: Annotated[bool, Option("--recentre", help="In the window, only recentre the profile.")] = False,
+    source: SourceOption = None,
+    setup: SetupOption = None,
+    model: ModelOption = None,
+    mirrored: MirroredOption = None,
+    threads: ThreadsOption = None,
+    force: ForceOption = False,
+) -> None:
+    """Make a profile, from twelve looks at the screen or from a list of looks."""
+    if output:
+        check_output(output, [looks, video, setup], force or recentre)
+    path = output or home.profile_path()
+    if looks is None:
+        if video:
+            raise GazelineError("--video needs --from, a list of where the person looked when.")
+        from gazeline.app.launch import Launch, run_calibration
+
+        before = home.find_profile(str(output or home.DEFAULT)) if recentre else None
+        print(run_calibration(Launch(source, setup, before, model, mirrored, path), method, moving))
+        return
+    with progress_bar("Reading the looks") as advance:
+        profile = calibration.calibrate(
+            looks, video, setup=Setup.load(setup) if setup else home.saved_setup(), model=model,
+            method=method, mirrored=bool(mirrored), progress=advance,
+        )  # fmt: skip
+    home.save_calibration(profile, path)
+    print(f"{profile.quality.summary()}\nSaved {path}")
+
+
+def validate(
+    source: SourceOption = None,
+    setup: SetupOption = None,
+    profile: ProfileOption = None,
+    model: ModelOption = None,
+    mirrored: MirroredOption = None,
+    threads: ThreadsOption = None,
+) -> None:
+    """Measure accuracy and precision on fresh points, and log them."""
+    from gazeline.app.launch import Launch, run_validation
+
+    print(run_validation(Launch(source, setup, chosen_profile(profile, live=True), model, mirrored)))

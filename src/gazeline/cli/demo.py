@@ -1,0 +1,49 @@
+"""gazeline demo"""
+
+import math
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from gazeline.cli.common import ForceOption
+from gazeline.errors import GazelineError
+from gazeline.files import check_output
+from gazeline.outputs.overlay import annotate, check_overlay, write_picture
+from gazeline.sources.stills import is_picture, read_picture
+from gazeline.tracker import Tracker
+
+
+def portrait() -> Path:
+    """Grace Hopper, as Matplotlib ships her."""
+    return Path(str(files("matplotlib") / "mpl-data/sample_data/grace_hopper.jpg"))
+
+
+def unused_name() -> Path:
+    names = (Path(f"gazeline-demo{f'-{n}' * (n > 1)}.png") for n in range(1, 10_000))
+    return next(name for name in names if not name.exists())
+
+
+def demo(
+    output: Annotated[Path | None, Option("--output", "-o", help="The annotated picture.")] = None,
+    force: ForceOption = False,
+) -> None:
+    """Track a portrait, to show that everything works. Needs no camera."""
+    output = output or unused_name()
+    check_output(output, force=force)
+    if not is_picture(output):
+        raise GazelineError("The output must be a picture, such as demo.png.")
+    check_overlay(output, 1)
+    tracker, picture = Tracker(), read_picture(portrait())
+    sample = tracker.process(picture)
+    if sample.gaze_rad is None:
+        raise GazelineError(f"The portrait gave {sample.status}. Run `gazeline doctor`.")
+    write_picture(output, annotate(picture, sample, tracker.setup.camera_for(picture.size_px)))
+    pitch, yaw = map(math.degrees, sample.gaze_rad)
+    print(
+        f"Grace Hopper looks {abs(pitch):.0f}° {'up' if pitch > 0 else 'down'} and {abs(yaw):.0f}° "
+        f"to her {'right' if yaw > 0 else 'left'} (confidence {sample.confidence:.2f}).\n"
+        f"Wrote {output}: green arrows are the gaze, the blue one is the head.\n"
+        "Next, try your own camera: gazeline track 0 -o gaze.csv"
+    )

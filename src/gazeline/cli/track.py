@@ -1,0 +1,75 @@
+"""gazeline track"""
+
+import io
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from gazeline.cli.choices import chosen_profile, chosen_setup
+from gazeline.cli.common import (
+    ForceOption,
+    MirroredOption,
+    ModelOption,
+    ProfileOption,
+    SceneOption,
+    SetupOption,
+    ThreadsOption,
+    progress_bar,
+    say,
+)
+from gazeline.errors import GazelineError
+from gazeline.files import check_output
+from gazeline.geometry.scene import Scene
+from gazeline.outputs.job import Job, do
+from gazeline.sources.open import camera_index
+
+
+def track(
+    sources: Annotated[list[str], Argument(help="A camera's number, videos, pictures or folders of pictures.")],
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", help="The CSV file, or a folder for several sources. By default, standard output."),
+    ] = None,
+    overlay: Annotated[Path | None, Option(help="A picture or video with gaze and head arrows.")] = None,
+    setup: SetupOption = None,
+    profile: ProfileOption = None,
+    model: ModelOption = None,
+    mirrored: MirroredOption = None,
+    scene: SceneOption = None,
+    threads: ThreadsOption = None,
+    jobs: Annotated[int | None, Option(min=1, max=256, help="How many sources to track at once.")] = None,
+    scheduler: Annotated[str | None, Option(help="A Dask scheduler's address, to track on its workers.")] = None,
+    force: ForceOption = False,
+) -> None:
+    """Write where the person looks in every frame."""
+    live = any(camera_index(source) is not None for source in sources)
+    job = Job(
+        sources[0], output, overlay, chosen_setup(setup, live), chosen_profile(profile, live), model,
+        mirrored, Scene.load(scene) if scene else None, threads,
+    )  # fmt: skip
+    if len(sources) > 1 or scheduler or (output and (output.is_dir() or (jobs and not output.suffix))):
+        if live or overlay or output is None or output.is_file() or output.suffix.lower() == ".csv":
+            raise GazelineError("Several sources need -o FOLDER, and take no camera and no --overlay.")
+        from gazeline.outputs import batch
+
+        planned = batch.plan(job, sources, output)
+        output.mkdir(parents=True, exist_ok=True)
+        if failed := batch.run_all(planned, jobs or 1, scheduler, force):
+            raise GazelineError(f"{failed} of {len(planned)} sources failed; the rest are in {output}.")
+        return
+    source = Path(job.source)
+    inputs = [source, setup, job.profile, scene, Path(model or ""), *(source.iterdir() if source.is_dir() else ())]
+    for path in filter(None, (output, overlay)):
+        check_output(path, inputs, force)
+    if output and overlay and output.resolve() == overlay.resolve():
+        raise GazelineError("The CSV and the overlay need different names.")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if live:
+        say("Tracking; press Ctrl-C to stop.")
+    with progress_bar("Tracking", shown=bool(output) or not sys.stdout.isatty()) as advance:
+        frames, answered = do(job, advance)
+    if output:
+        say(f"Wrote {output}: gaze in {answered} of {frames} frames.")

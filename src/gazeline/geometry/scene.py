@@ -1,0 +1,132 @@
+"""Named planes, boxes and spheres in a room, and which of them a gaze falls on."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import cv2
+import numpy as np
+from msgspec import Meta
+
+from gazeline.arrays import Array, unit
+from gazeline.errors import GazelineError
+from gazeline.files import read_record
+from gazeline.geometry.angles import angle_between
+from gazeline.geometry.setup import Angle, Section, Triple
+
+Extent = Annotated[float, Meta(gt=0, le=1e6)]
+Name = Annotated[str, Meta(min_length=1, max_length=100)]
+Turn = tuple[Angle, Angle, Angle]
+MAX_OBJECTS = 500
+REACH = 2.0
+"""An object counts as looked at within this many times the tracker's mean error."""
+
+
+def rotation_of(vector_rad: Turn) -> Array:
+    return cv2.Rodrigues(np.array(vector_rad, float))[0]
+
+
+class Placement(Section, frozen=True):
+    """room_from_camera."""
+
+    rotation_rad: Turn = (0, 0, 0)
+    translation_mm: Triple = (0, 0, 0)
+
+
+class Sphere(Section, frozen=True):
+    name: Name
+    centre_mm: Triple
+    radius_mm: Extent
+
+    def nearest(self, origin: Array, direction: Array) -> Array:
+        """Where the ray enters, or else the point of the surface that it passes nearest."""
+        along = max((self.centre_mm - origin) @ direction, 0)
+        aside = origin + along * direction - self.centre_mm
+        if (depth := self.radius_mm**2 - aside @ aside) >= 0:
+            return origin + (along - np.sqrt(depth)) * direction
+        return self.centre_mm + self.radius_mm * unit(aside)
+
+
+class Box(Section, frozen=True):
+    name: Name
+    centre_mm: Triple
+    size_mm: tuple[Extent, Extent, Extent]
+    rotation_rad: Turn = (0, 0, 0)
+
+    def nearest(self, origin: Array, direction: Array) -> Array:
+        rotation, half = rotation_of(self.rotation_rad), np.divide(self.size_mm, 2)
+        start, step = (origin - self.centre_mm) @ rotation, direction @ rotation
+        walls = (np.array([-half, half]) - start) / np.where(step == 0, 1e-12, step)
+        enter, leave = walls.min(axis=0).max(), walls.max(axis=0).min()
+        if max(enter, 0) <= leave:
+            return origin + max(enter, 1e-6) * direction
+        point = np.zeros(3)
+        for _ in range(12):  # back and forth between the ray and the box
+            point = (start + max((point - start) @ step, 0) * step).clip(-half, half)
+        return rotation @ point + self.centre_mm
+
+
+class Plane(Section, frozen=True):
+    """A rectangle across its own x and y."""
+
+    name: Name
+    centre_mm: Triple
+    size_mm: tuple[Extent, Extent]
+    rotation_rad: Turn = (0, 0, 0)
+
+    def nearest(self, origin: Array, direction: Array) -> Array:
+        sheet = Box(self.name, self.centre_mm, (*self.size_mm, 1e-3), self.rotation_rad)
+        return sheet.nearest(origin, direction)
+
+
+@dataclass(frozen=True)
+class Hit:
+    name: str
+    point_mm: tuple[float, float, float]
+    """In the room's frame."""
+    miss_deg: float
+    """How far beside the object the ray passes; 0 if it strikes."""
+
+
+class Scene(Section, frozen=True):
+    camera: Placement = Placement()
+    plane: tuple[Plane, ...] = ()
+    box: tuple[Box, ...] = ()
+    sphere: tuple[Sphere, ...] = ()
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Scene":
+        scene = read_record(Path(path), cls)
+        names = [thing.name for thing in (*scene.plane, *scene.box, *scene.sphere)]
+        if not 0 < len(names) <= MAX_OBJECTS:
+            raise GazelineError(f"{path} must list 1 to {MAX_OBJECTS} planes, boxes or spheres.")
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise GazelineError(f"{path} has two objects named {twice[0]}.")
+        return scene
+
+    def looked_at(self, origin_mm: Triple, direction: Triple, error_deg: float) -> Hit | None:
+        """Takes a ray in the camera frame.
+
+        The object that the ray strikes first wins, or else the one it passes nearest. A plane
+        is a backdrop: a solid within the tracker's error wins over it, unless the plane hides it.
+        """
+        rotation = rotation_of(self.camera.rotation_rad)
+        origin, step = rotation @ origin_mm + self.camera.translation_mm, unit(rotation @ direction)
+        ranked = []
+        for thing in (*self.plane, *self.box, *self.sphere):
+            point = thing.nearest(origin, step)
+            miss_deg = round(float(np.degrees(angle_between(point - origin, step))), 3)
+            distance_mm = np.linalg.norm(point - origin)
+            if miss_deg <= REACH * error_deg and not self._hidden(origin, point, thing):
+                rank = max(miss_deg, error_deg) if isinstance(thing, Plane) else miss_deg
+                ranked.append(((rank, miss_deg, distance_mm), Hit(thing.name, tuple(point.tolist()), miss_deg)))
+        return min(ranked, key=lambda entry: entry[0])[1] if ranked else None
+
+    def _hidden(self, origin: Array, point: Array, thing: Plane | Box | Sphere) -> bool:
+        step, distance_mm = unit(point - origin), np.linalg.norm(point - origin)
+        for other in (*self.plane, *self.box, *self.sphere):
+            if other is not thing:
+                before = other.nearest(origin, step) - origin
+                if angle_between(before, step) < 1e-6 and np.linalg.norm(before) < distance_mm - 1:
+                    return True
+        return False
