@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from gazeline.cli import calibrate, demo, doctor, profile, setup, track, train
+from gazeline.cli import calibrate, demo, doctor, export, profile, serve, setup, track, train
 from gazeline.cli.common import say
 from gazeline.errors import GazelineError
 
@@ -18,7 +18,7 @@ EXTRAS = {
 }
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False, rich_markup_mode=None)
-for command in (demo.demo, doctor.doctor, track.track, calibrate.calibrate, calibrate.validate, train.train):
+for command in (demo.demo, doctor.doctor, track.track, calibrate.calibrate, calibrate.validate, serve.serve, export.export, export.report, train.train):
     app.command()(command)
 app.add_typer(profile.app, name="profile")
 app.add_typer(setup.app, name="setup")

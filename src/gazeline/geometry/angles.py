@@ -35,6 +35,13 @@ def head_angles(rotation: Array) -> Array:
     return angles_from_direction(-rotation[..., :, 2])
 
 
+def rotation_facing(angles_rad: Array) -> Array:
+    """The rotation without roll that points -z along the angles."""
+    z = -direction_from_angles(angles_rad)
+    x = np.array([np.cos(angles_rad[1]), 0, -np.sin(angles_rad[1])])
+    return np.stack([x, np.cross(z, x), z], axis=1)
+
+
 def head_roll(rotation: Array) -> float:
     """The turn about the way the face points; positive is clockwise in the image."""
     level_x = unit(np.array([rotation[2, 2], 0.0, -rotation[0, 2]]))

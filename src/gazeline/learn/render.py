@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from gazeline.arrays import Array, Image
-from gazeline.geometry.angles import angles_from_direction, direction_from_angles
+from gazeline.geometry.angles import angles_from_direction, direction_from_angles, rotation_facing
 
 SIZE = (120, 72)  # twice a patch, for smooth edges
 PX_PER_MM = 3.2
@@ -38,13 +38,6 @@ class View:
         else:
             cv2.fillPoly(canvas, path, 255, cv2.LINE_AA, SUBPIXEL_BITS)
         return cv2.GaussianBlur(canvas, (0, 0), blur_px).astype(np.float32) / 255
-
-
-def rotation_facing(angles_rad: Array) -> Array:
-    """The rotation without roll that points -z along the angles."""
-    z = -direction_from_angles(angles_rad)
-    x = np.array([np.cos(angles_rad[1]), 0, -np.sin(angles_rad[1])])
-    return np.stack([x, np.cross(z, x), z], axis=1)
 
 
 def smooth_noise(rng: np.random.Generator, columns: int) -> Array:

@@ -62,3 +62,8 @@ def recording_to(path: Path, provenance: Provenance, more_columns: Iterable[str]
         yield GazeWriter(file, more_columns)
     if is_file:
         write_json(sidecar_of(path), replace(read_provenance(path), complete=True))
+
+
+def note_calibration(path: Path, quality: Quality) -> None:
+    """A client calibrated during the recording."""
+    write_json(sidecar_of(path), replace(read_provenance(path), calibration=replace(quality, set_aside=[])))

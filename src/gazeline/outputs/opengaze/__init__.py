@@ -1,0 +1,1 @@
+"""A server for Gazepoint's Open Gaze API, as its PyGaze and PsychoPy clients speak it."""

@@ -1,0 +1,71 @@
+"""Datagrams for OptiKey and opentrack. A missing listener costs nothing."""
+
+import math
+import socket
+import struct
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+from gazeline.api.live import Tick
+from gazeline.errors import GazelineError
+from gazeline.geometry.screen import Screen
+from gazeline.movements.smoothing import Smoother
+
+OPTIKEY_PORT, OPENTRACK_PORT = 6666, 4242
+OPENTRACK_AXES = ("x", "y", "z", "yaw", "pitch", "roll")
+JUMP_MM = 15.0
+LEAST_CONFIDENCE = 0.3
+
+
+class Sender:
+    def __init__(self, host: str, port: int) -> None:
+        try:
+            family, kind, _, _, self._address = socket.getaddrinfo(host, port, type=socket.SOCK_DGRAM)[0]
+        except socket.gaierror:
+            raise GazelineError(f"There is no host {host}.") from None
+        self._socket = socket.socket(family, kind)
+        self._socket.setblocking(False)
+
+    def send(self, datagram: bytes) -> None:
+        with suppress(OSError):
+            self._socket.sendto(datagram, self._address)
+
+    def close(self) -> None:
+        self._socket.close()
+
+
+class OptiKey(Sender):
+    """OptiKey's "ITU GazeTracker" source. It types what is dwelt on, so doubtful points are withheld."""
+
+    def __init__(self, host: str, port: int, screen: Screen) -> None:
+        super().__init__(host, port)
+        self._screen, self._smoother = screen, Smoother(JUMP_MM * float(screen.px_per_mm[0]))
+        self._last = (0, 0)
+
+    def publish(self, tick: Tick) -> None:
+        sample = tick.sample
+        if tick.repeated or sample.person or sample.confidence < LEAST_CONFIDENCE or not sample.screen_px:
+            return
+        x, y = map(round, self._smoother.update(sample.time_s or 0, sample.screen_px))
+        while (x, y) in (self._last, (0, 0)):  # OptiKey drops both
+            x += 1
+        self._last = x, y
+        local_ms = (datetime.now() - datetime(1, 1, 1)) // timedelta(milliseconds=1)
+        self.send(f"STREAM_DATA {local_ms} {x} {y}".encode())
+
+
+class OpenTrack(Sender):
+    """The head's pose in centimetres and degrees: x to the person's right, y up, z away from the camera."""
+
+    def __init__(self, host: str, port: int, inverted: list[str]) -> None:
+        if unknown := set(inverted) - set(OPENTRACK_AXES):
+            raise GazelineError(f"There is no axis {min(unknown)}; choose from {', '.join(OPENTRACK_AXES)}.")
+        super().__init__(host, port)
+        self._signs = [-1 if axis in inverted else 1 for axis in OPENTRACK_AXES]
+
+    def publish(self, tick: Tick) -> None:
+        sample = tick.sample
+        if sample.origin_mm and sample.head_rad:
+            (x, y, z), (pitch, yaw, roll) = sample.origin_mm, map(math.degrees, sample.head_rad)
+            pose = -x / 10, -y / 10, z / 10, yaw, pitch, roll
+            self.send(struct.pack("<6d", *(v * sign for v, sign in zip(pose, self._signs, strict=True))))

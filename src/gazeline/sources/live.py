@@ -1,0 +1,74 @@
+"""A camera that comes back after trouble, or a video that plays as if it were one."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Protocol
+
+from gazeline.errors import GazelineError
+from gazeline.picture import Size
+from gazeline.sources.camera import LiveCamera
+from gazeline.sources.frame import Frame
+from gazeline.sources.open import camera_index, open_source
+
+RETRY_S = 1.0
+MOST_BEHIND_S = 0.5
+
+
+class LiveSource(Protocol):
+    """Frames stamped with `time.perf_counter()`; a string in their place says why none come."""
+
+    def rest(self, interval_s: float) -> None:
+        """Frames are wanted only this often, so the rest need not be decoded."""
+
+    def __iter__(self) -> Iterator[Frame | str]: ...
+
+
+class ReconnectingCamera:
+    def __init__(self, index: int, size_px: Size | None = None) -> None:
+        self._index, self._size_px = index, size_px
+        self._camera: LiveCamera | None = None
+
+    def rest(self, interval_s: float) -> None:
+        if self._camera:
+            self._camera.rest_s = interval_s
+
+    def __iter__(self) -> Iterator[Frame | str]:
+        while True:
+            try:
+                self._camera = LiveCamera(self._index, self._size_px)
+                yield from self._camera
+            except GazelineError as error:
+                yield str(error)
+                time.sleep(RETRY_S)
+
+
+class Playback:
+    def __init__(self, path: str | Path, loop: bool = False) -> None:
+        self._path, self._loop = path, loop
+        self._source = open_source(path)
+        if self._source.rate_hz is None:
+            raise GazelineError(f"{path} is not a camera or a video, which live commands need.")
+
+    def rest(self, interval_s: float) -> None:
+        """Each frame of a video is needed to decode the next."""
+
+    def __iter__(self) -> Iterator[Frame | str]:
+        while True:
+            start_s = None
+            for frame in self._source:
+                if start_s is None:
+                    start_s = time.perf_counter() - (frame.time_s or 0)
+                due_s = start_s + (frame.time_s or 0)
+                if (wait_s := due_s - time.perf_counter()) > -MOST_BEHIND_S:
+                    time.sleep(max(wait_s, 0))
+                    yield Frame(frame.picture, due_s)
+            if not self._loop:
+                return
+            time.sleep(1 / (self._source.rate_hz or 30))
+            self._source = open_source(self._path)
+
+
+def open_live(name: str, size_px: Size | None = None, loop: bool = False) -> LiveSource:
+    index = camera_index(name)
+    return Playback(name, loop) if index is None else ReconnectingCamera(index, size_px)
