@@ -69,7 +69,9 @@ class Picture:
         picture = self
         for _ in range(quarters % 4):
             width, height = picture.size_px
-            turn = picture.stored_from_upright @ np.array([[0, -1, width - 1], [1, 0, 0], [0, 0, 1]])
+            turn = picture.stored_from_upright @ np.array(
+                [[0, -1, width - 1], [1, 0, 0], [0, 0, 1]]
+            )
             picture = replace(picture, size_px=(height, width), stored_from_upright=turn)
         return picture
 

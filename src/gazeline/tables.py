@@ -94,7 +94,7 @@ class Table:
             if (found := WITH_DECIMALS.fullmatch(cell)) and not GROUPED.fullmatch(cell)
         }
         self.decimal_mark = marks.pop() if len(marks) == 1 else None
-        if self.decimal_mark is None and self._delimiter == ",":
+        if self.decimal_mark is None and self.delimiter == ",":
             self.decimal_mark = "."
 
     def _records(self, delimiter: str) -> Iterator[tuple[int, list[str]]]:
@@ -104,7 +104,9 @@ class Table:
                 for cells in reader:
                     yield reader.line_num, cells
             except UnicodeDecodeError:
-                raise GazelineError(f"{self.path} is not UTF-8 text. Save it as CSV UTF-8.") from None
+                raise GazelineError(
+                    f"{self.path} is not UTF-8 text. Save it as CSV UTF-8."
+                ) from None
             except csv.Error as error:
                 raise GazelineError(f"{self.path}, line {reader.line_num}: {error}.") from None
 
@@ -115,23 +117,30 @@ class Table:
                 names = [column_name(cell) for cell in cells]
                 for layout in layouts:
                     missing = [name for name in layout if name not in names]
-                    nearest = max(nearest, (len(layout) - len(missing), missing), key=lambda n: n[0])
+                    nearest = max(
+                        nearest, (len(layout) - len(missing), missing), key=lambda n: n[0]
+                    )
                     if missing:
                         continue
                     if twice := [name for name in layout if names.count(name) > 1]:
                         raise GazelineError(f"{self.path} has two columns named {twice[0]}.")
-                    self._delimiter, self._header_line, self._names = delimiter, line, names
+                    self.delimiter, self._header_line, self._names = delimiter, line, names
                     self.columns = {name: index for index, name in enumerate(names) if name}
                     return
         expected = " or ".join(",".join(layout) for layout in layouts)
-        raise GazelineError(f"{self.path} has no {nearest[1][0]} column; its header needs {expected}.")
+        raise GazelineError(
+            f"{self.path} has no {nearest[1][0]} column; its header needs {expected}."
+        )
 
     def __iter__(self) -> Iterator[Row]:
         width = max(self.columns.values()) + 1
-        for line, cells in self._records(self._delimiter):
+        for line, cells in self._records(self.delimiter):
             if line <= self._header_line or not "".join(cells).strip():
                 continue
-            if column_name(cells[0]) == self._names[0] and list(map(column_name, cells)) == self._names:
+            if (
+                column_name(cells[0]) == self._names[0]
+                and list(map(column_name, cells)) == self._names
+            ):
                 continue  # files that were joined repeat their header
             row = Row(self, line, cells)
             if "".join(cells[width:]).strip():

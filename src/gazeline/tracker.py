@@ -96,20 +96,24 @@ class Tracker:
         self.setup = Setup.load(setup) if isinstance(setup, str | Path) else setup or Setup()
         self.model = model if isinstance(model, Model) else Model(model)
         self.eyes = eyes
-        self._reader, self._eyelids = Reader(self.model), Eyelids()
+        self.gathering = False
+        """Set while looks are gathered, so that a model that needs references runs without."""
+        self.reader, self._eyelids = Reader(self.model), Eyelids()
         self._cameras: dict[Size, Camera] = {}
         self._count = 0
         self.latest: tuple[Sighting, Reading, Array] | None = None
         """The last frame's face, the network's reading of it, and which eyes were usable."""
         self.use(Profile.load(profile) if isinstance(profile, str | Path) else profile)
-        self.mirrored = bool(self.profile and self.profile.mirrored) if mirrored is None else mirrored
+        self.mirrored = (
+            bool(self.profile and self.profile.mirrored) if mirrored is None else mirrored
+        )
 
     def use(self, profile: Profile | None) -> None:
         """Go on with another profile, or with none."""
         if profile:
-            self.setup, profile = profile.geometry_for(self.setup), profile.read_by(self._reader)
+            self.setup, profile = profile.geometry_for(self.setup), profile.read_by(self.reader)
         self.profile, self.screen = profile, self.setup.known_screen()
-        self.correction = profile and Correction(profile.looks, profile.method, self._reader)
+        self.correction = profile and Correction(profile.looks, profile.method, self.reader)
         self.watch = profile and FitWatch(profile)
         self._follower = Follower(Gallery(profile.signatures() if profile else None))
         self._cameras.clear()
@@ -133,18 +137,25 @@ class Tracker:
         face = follower.in_still(picture) if time_s is None else follower.in_video(picture, time_s)
         return face and Sighting(picture, camera, face, head_pose(face.mesh.points_px, camera))
 
-    def estimate(self, seen: Sighting | None, time_s: float | None, file: str | None = None) -> Sample:
+    def estimate(
+        self, seen: Sighting | None, time_s: float | None, file: str | None = None
+    ) -> Sample:
         self.latest, self._count = None, self._count + 1
         if seen is None:
             return Sample(self._count - 1, time_s, file, "no_face")
-        pose, reading = seen.pose, self._reader.read(seen.pose, seen.cut)
+        pose, reading = seen.pose, self.reader.read(seen.pose, seen.cut)
         openness, usable = self._eye_states(seen, reading)
         self.latest = seen, reading, usable
         head = (*head_angles(pose.rotation).tolist(), head_roll(pose.rotation))
         known = Sample(
-            self._count - 1, time_s, file, "eyes_closed", origin_mm=plain(pose.view.centre_mm),
-            head_rad=head, person=seen.face.person,
-        )  # fmt: skip
+            self._count - 1,
+            time_s,
+            file,
+            "eyes_closed",
+            origin_mm=plain(pose.view.centre_mm),
+            head_rad=head,
+            person=seen.face.person,
+        )
         gazes: list[Pair | None] = [None, None]
         if usable.any():
             gaze, each = self._gaze(reading, pose, usable)
@@ -191,23 +202,27 @@ class Tracker:
         if not glimpses:
             return False
         look = self.look_at(target_px, *glimpses, kind="recentre" if recentre else "click")
-        miss_rad = self.correction.miss_rad(look)
-        if not self.watch.admits(look, miss_rad):
-            return False
-        self.profile = self.profile.with_look(look)
-        self.correction = Correction(self.profile.looks, self.profile.method, self._reader)
-        if recentre:
+        if admitted := self.watch.admits(look, self.correction.miss_rad(look)):
+            self._add(look)
+        return admitted
+
+    def recentre_on(self, first: Look, second: Look) -> None:
+        """Takes two looks that agree on a shift, and with them this face as the user's."""
+        self._add(replace(first, kind="recentre"), replace(second, kind="click"))
+        self._follower.accept_as_user()
+
+    def _add(self, *looks: Look) -> None:
+        assert self.profile
+        for look in looks:
+            self.profile = self.profile.with_look(look)
+        self.correction = Correction(self.profile.looks, self.profile.method, self.reader)
+        if looks[0].kind == "recentre":
             self.watch = FitWatch(self.profile)
-        return True
 
     @property
     def trouble(self) -> str | None:
         """Why the profile seems to have stopped fitting, if it has."""
         return self.watch.trouble if self.watch else None
-
-    def accept_as_user(self) -> None:
-        """The face being followed is the user's, however unfamiliar it looks."""
-        self._follower.accept_as_user()
 
     def _camera_for(self, size_px: Size) -> Camera:
         if size_px not in self._cameras:
@@ -219,7 +234,7 @@ class Tracker:
     def _gaze(self, reading: Reading, pose: HeadPose, usable: Array) -> tuple[Array, Array]:
         if self.correction:
             return self.correction.apply(reading, pose, usable)
-        if not self.model.absolute:
+        if not (self.model.absolute or self.gathering):
             raise GazelineError(
                 f"{self.model.name} compares each frame with reference looks, so it needs a "
                 "profile. Make one with `gazeline calibrate`, and give it with --profile."
@@ -241,7 +256,9 @@ class Tracker:
 
 def confidence(reading: Reading, each_rad: Array, usable: Array) -> float:
     """1 / (1 + (e / 6°)²), for the error e that the patches and the eyes' disagreement suggest."""
-    squared = 1 / (usable * reading.open / reading.error_rad**2).sum() * (1.5 if usable.all() else 1.2)
+    squared = (
+        1 / (usable * reading.open / reading.error_rad**2).sum() * (1.5 if usable.all() else 1.2)
+    )
     if usable.all():
         squared += np.square(each_rad[0] - each_rad[1]).sum() / 16
     return float(1 / (1 + squared / HALF_CONFIDENCE_RAD**2))

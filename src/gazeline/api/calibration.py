@@ -9,11 +9,10 @@ import numpy as np
 from gazeline.api.looks_list import Listed, read_looks
 from gazeline.errors import GazelineError
 from gazeline.geometry.setup import Setup
-from gazeline.model.reader import Reader
-from gazeline.model.runtime import DEFAULT_MODEL, Model
+from gazeline.model.runtime import Model
 from gazeline.personal import timing
 from gazeline.personal.fitting import choose_method, fit_profile
-from gazeline.personal.looks import MAX_GLIMPSES, Glimpse, Look, spread, steadiest
+from gazeline.personal.looks import Glimpse, Look, spread, steadiest
 from gazeline.personal.profile import MAX_LOOKS, Profile
 from gazeline.sources.open import open_source
 from gazeline.sources.stills import read_picture
@@ -24,12 +23,9 @@ REASONS = {"no_face": "no face", "eyes_closed": "the eyes are closed"}
 MAX_FRAMES_A_LOOK = 15
 
 
-def gatherer(setup: Setup | str | Path | None, model: Model, mirrored: bool) -> Tracker:
-    """A tracker to collect looks with. DEANet has no gaze yet, so the default model stands in."""
-    return Tracker(setup, None, model if model.absolute else DEFAULT_MODEL, mirrored)
-
-
-def looks_in_stills(tracker: Tracker, listed: Sequence[Listed], progress: Progress) -> tuple[dict[Look, str], list[str]]:
+def looks_in_stills(
+    tracker: Tracker, listed: Sequence[Listed], progress: Progress
+) -> tuple[dict[Look, str], list[str]]:
     named, set_aside = {}, []
     fixations = [list(rows) for _, rows in groupby(listed, lambda row: row.target_mm.tobytes())]
     fixations = spread(fixations, MAX_LOOKS)
@@ -47,7 +43,9 @@ def looks_in_stills(tracker: Tracker, listed: Sequence[Listed], progress: Progre
     return named, set_aside
 
 
-def trace_of(tracker: Tracker, video: Path, listed: Sequence[Listed], progress: Progress) -> timing.Trace:
+def trace_of(
+    tracker: Tracker, video: Path, listed: Sequence[Listed], progress: Progress
+) -> timing.Trace:
     source, rows, end_s = open_source(video), [], 0.0
     for done, frame in enumerate(source, 1):
         if frame.time_s is None:
@@ -74,10 +72,12 @@ def looks_in_video(
 ) -> tuple[dict[Look, str], list[str], float | None]:
     """One pass finds which frames to keep and a second takes them, so memory stays flat."""
     trace = trace_of(tracker, video, listed, progress)
-    listed_s, listed_mm = np.array([row.time_s for row in listed]), np.array([row.target_mm for row in listed])
+    listed_s, listed_mm = (
+        np.array([row.time_s for row in listed]),
+        np.array([row.target_mm for row in listed]),
+    )
     targets_mm, lag_s = timing.align(trace, listed_s, listed_mm)
-    runs = spread(timing.into_looks(targets_mm), MAX_LOOKS)
-    chosen = [spread(timing.steadiest_frames(trace, run).tolist(), MAX_GLIMPSES) for run in runs]
+    chosen = timing.frames_of_looks(trace, targets_mm)
     wanted = {float(trace.times_s[frame]): frame for frames in chosen for frame in frames}
     glimpses: dict[int, Glimpse] = {}
     for frame in open_source(video):
@@ -91,14 +91,14 @@ def looks_in_video(
     named = {}
     for frames in chosen:
         if kept := [frame for frame in frames if frame in glimpses]:
-            kept = [frame for frame in kept if (glimpses[frame].usable == glimpses[kept[0]].usable).all()]
-            look = Look(tuple(glimpses[frame] for frame in kept), targets_mm[kept].mean(axis=0))
+            look = timing.look_of(kept, glimpses, targets_mm)
             named[look] = f"the look at {trace.times_s[kept[0]]:.1f} s"
     seen_mm = targets_mm[np.isfinite(targets_mm[:, 0])]
     set_aside = [
         f"the target at {listed_s[run[0]]:.1f} s: no face, or closed eyes"
         for run in spread(timing.into_looks(listed_mm), MAX_LOOKS)
-        if np.linalg.norm(seen_mm - listed_mm[run[0]], axis=1).min(initial=np.inf) > timing.LOOK_APART_MM
+        if np.linalg.norm(seen_mm - listed_mm[run[0]], axis=1).min(initial=np.inf)
+        > timing.LOOK_APART_MM
     ]
     return named, set_aside, lag_s
 
@@ -114,9 +114,9 @@ def calibrate(
     progress: Progress = lambda done, total: None,
 ) -> Profile:
     """Fits a profile to a looks.csv. `profile.quality` says how good it is; `profile.save` keeps it."""
-    reader = Reader(model if isinstance(model, Model) else Model(model))
+    tracker = Tracker(setup, None, model, mirrored)
+    reader, tracker.gathering = tracker.reader, True
     choose_method(method, reader)
-    tracker = gatherer(setup, reader.model, mirrored)
     listed = read_looks(Path(looks), tracker.screen, with_video=video is not None)
     if video is None:
         named, set_aside = looks_in_stills(tracker, listed, progress)

@@ -47,7 +47,9 @@ class LiveTracking:
         interval_s = SEARCH_EVERY_S if absent else self.interval_s
         self.source.rest(interval_s)
         if frame.time_s - self._looked_s < 0.9 * interval_s:
-            return Tick(self.tracker.estimate(None, frame.time_s), frame.picture) if absent else None
+            return (
+                Tick(self.tracker.estimate(None, frame.time_s), frame.picture) if absent else None
+            )
         self._looked_s = frame.time_s
         sample = self.tracker.process(frame.picture, frame.time_s)
         if sample.status != "no_face":

@@ -25,7 +25,9 @@ def target_on_screen(row: Row, screen: Screen) -> Array:
     point = np.array([row.number(column) for column in ON_SCREEN])
     if np.abs(point / screen.size_px - 0.5).max() > 0.505:
         raise row.error(
-            "the target ({:g}, {:g}) is off the screen, which is {}x{} pixels.".format(*point, *screen.size_px)
+            "the target ({:g}, {:g}) is off the screen, which is {}x{} pixels.".format(
+                *point, *screen.size_px
+            )
         )
     return screen.in_camera(point)
 
@@ -39,7 +41,9 @@ def picture_of(row: Row) -> Path:
 
 
 def read_looks(path: Path, screen: Screen | None, with_video: bool) -> list[Listed]:
-    table = Table(path, *([key, *place] for key in ("file", "time_s") for place in (ON_SCREEN, IN_ROOM)))
+    table = Table(
+        path, *([key, *place] for key in ("file", "time_s") for place in (ON_SCREEN, IN_ROOM))
+    )
     if with_video and "time_s" not in table.columns:
         raise GazelineError(f"{path} needs a time_s column to go with a video.")
     if not with_video and "file" not in table.columns:
@@ -56,8 +60,14 @@ def read_looks(path: Path, screen: Screen | None, with_video: bool) -> list[List
             target = target_on_screen(row, screen)
         else:
             target = np.array([row.number(column) for column in IN_ROOM])
-        largest = max(largest, *(abs(row.number(name)) for name in (IN_ROOM if in_room else ON_SCREEN)))
-        looks.append(Listed(target, time_s=row.number("time_s")) if with_video else Listed(target, picture_of(row)))
+        largest = max(
+            largest, *(abs(row.number(name)) for name in (IN_ROOM if in_room else ON_SCREEN))
+        )
+        looks.append(
+            Listed(target, time_s=row.number("time_s"))
+            if with_video
+            else Listed(target, picture_of(row))
+        )
         if len(looks) > MAX_ROWS:
             raise GazelineError(f"{path} has more than the limit of {MAX_ROWS:,} rows.")
     if not looks:

@@ -61,7 +61,9 @@ def ahead(items: Iterable[T]) -> Generator[T, None, None]:
         thread.join()
 
 
-def run(tracker: Tracker, source: Source, threads: int) -> Generator[tuple[Frame, Sample], None, None]:
+def run(
+    tracker: Tracker, source: Source, threads: int
+) -> Generator[tuple[Frame, Sample], None, None]:
     """Every frame with its sample. On a file, a second core decodes and finds the face meanwhile."""
     cv2.setNumThreads(1)  # patches are too small to share out
 

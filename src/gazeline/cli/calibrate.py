@@ -24,12 +24,22 @@ from gazeline.personal import home
 
 
 def calibrate(
-    looks: Annotated[Path | None, Option("--from", help="A looks.csv. Without it, a window opens.")] = None,
+    looks: Annotated[
+        Path | None, Option("--from", help="A looks.csv. Without it, a window opens.")
+    ] = None,
     video: Annotated[Path | None, Option(help="The video that the list's times refer to.")] = None,
-    output: Annotated[Path | None, Option("--output", "-o", help="By default, the saved profile.")] = None,
-    method: Annotated[str | None, Option(help="process (the default), offset, polynomial, or grid for DEANet.")] = None,
-    moving: Annotated[bool, Option("--moving", help="In the window, follow a moving target.")] = False,
-    recentre: Annotated[bool, Option("--recentre", help="In the window, only recentre the profile.")] = False,
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="By default, the saved profile.")
+    ] = None,
+    method: Annotated[
+        str | None, Option(help="process (the default), offset, polynomial, or grid for DEANet.")
+    ] = None,
+    moving: Annotated[
+        bool, Option("--moving", help="In the window, follow a moving target.")
+    ] = False,
+    recentre: Annotated[
+        bool, Option("--recentre", help="In the window, only recentre the profile.")
+    ] = False,
     source: SourceOption = None,
     setup: SetupOption = None,
     model: ModelOption = None,
@@ -51,9 +61,14 @@ def calibrate(
         return
     with progress_bar("Reading the looks") as advance:
         profile = calibration.calibrate(
-            looks, video, setup=Setup.load(setup) if setup else home.saved_setup(), model=model,
-            method=method, mirrored=bool(mirrored), progress=advance,
-        )  # fmt: skip
+            looks,
+            video,
+            setup=Setup.load(setup) if setup else home.saved_setup(),
+            model=model,
+            method=method,
+            mirrored=bool(mirrored),
+            progress=advance,
+        )
     home.save_calibration(profile, path)
     print(f"{profile.quality.summary()}\nSaved {path}")
 
@@ -69,4 +84,6 @@ def validate(
     """Measure accuracy and precision on fresh points, and log them."""
     from gazeline.app.launch import Launch, run_validation
 
-    print(run_validation(Launch(source, setup, chosen_profile(profile, live=True), model, mirrored)))
+    print(
+        run_validation(Launch(source, setup, chosen_profile(profile, live=True), model, mirrored))
+    )

@@ -13,16 +13,25 @@ SetupOption = Annotated[
 ]
 ProfileOption = Annotated[
     str | None,
-    Option("--profile", metavar="FILE", help="A profile's file or name. Live, the saved one by default; 'none' for none."),
+    Option(
+        "--profile",
+        metavar="FILE",
+        help="A profile's file or name. Live, the saved one by default; 'none' for none.",
+    ),
 ]
 ModelOption = Annotated[
     str | None, Option("--model", metavar="FILE", help="A model.zip, or a shipped model's name.")
 ]
 MirroredOption = Annotated[
     bool | None,
-    Option("--mirrored/--not-mirrored", help="Whether the source shows a mirror image. By default, as in the profile."),
+    Option(
+        "--mirrored/--not-mirrored",
+        help="Whether the source shows a mirror image. By default, as in the profile.",
+    ),
 ]
-SceneOption = Annotated[Path | None, Option("--scene", help="A scene file: report the object looked at.")]
+SceneOption = Annotated[
+    Path | None, Option("--scene", help="A scene file: report the object looked at.")
+]
 ThreadsOption = Annotated[
     int | None, Option("--threads", min=1, max=256, help="How many cores to use.")
 ]
@@ -44,10 +53,18 @@ def progress_bar(label: str, shown: bool = True) -> Iterator[Callable[[int, int 
         yield lambda done, total: None
         return
     from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+    from rich.progress import (
+        BarColumn,
+        MofNCompleteColumn,
+        Progress,
+        TextColumn,
+        TimeRemainingColumn,
+    )
 
     name = TextColumn("{task.description}", markup=False)
     columns = name, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+    with Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
+    ) as bar:
         task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)

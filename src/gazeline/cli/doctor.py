@@ -25,7 +25,10 @@ def describe(monitor: Monitor) -> str:
 
 
 def frame_time_ms(model: Model) -> float:
-    tracker, picture = Tracker(model=model if model.absolute else "compact"), read_picture(portrait())
+    tracker, picture = (
+        Tracker(model=model if model.absolute else "compact"),
+        read_picture(portrait()),
+    )
     tracker.process(picture, 0)
     start_s = time.perf_counter()
     for frame in range(1, TIMED_FRAMES + 1):
@@ -52,7 +55,9 @@ def doctor(model: ModelOption = None) -> None:
         "Cameras": ", ".join(map(str, find_cameras())) or "none found",
         "Screens": "; ".join(map(describe, monitors())) or "none found",
         "Models": f"{', '.join(shipped_models())}; using {chosen.name}",
-        "Extras": ", ".join(f"{name} {'yes' if find_spec(module) else 'no'}" for name, module in EXTRAS.items()),
+        "Extras": ", ".join(
+            f"{name} {'yes' if find_spec(module) else 'no'}" for name, module in EXTRAS.items()
+        ),
         "Pointer": pointer_state(),
         "Profiles": f"{', '.join(path.stem for path in home.saved_profiles()) or 'none'} (in {data_folder()})",
         "Speed": f"{took_ms:.1f} ms a frame, enough for {1000 / took_ms:.0f} frames a second",

@@ -21,13 +21,25 @@ def write_events(session: Session, path: Path) -> None:
         writer.writerow(["kind", "start_s", "duration_s", "x_px", "y_px", "amplitude_deg"])
         for event in session.events:
             amplitude = "" if event.amplitude_deg is None else f"{event.amplitude_deg:.2f}"
-            writer.writerow([event.kind, *cells((event.start_s, event.duration_s), 2, 4), *cells(event.screen_px, 2, 1), amplitude])
+            writer.writerow(
+                [
+                    event.kind,
+                    *cells((event.start_s, event.duration_s), 2, 4),
+                    *cells(event.screen_px, 2, 1),
+                    amplitude,
+                ]
+            )
 
 
 def export(
     recording: Recording,
-    to: Annotated[Literal["bids", "openface", "events"], Option(help="events lists fixations, saccades and blinks.")],
-    output: Annotated[Path, Option("--output", "-o", help="A CSV file or, for BIDS, the dataset's folder.")],
+    to: Annotated[
+        Literal["bids", "openface", "events"],
+        Option(help="events lists fixations, saccades and blinks."),
+    ],
+    output: Annotated[
+        Path, Option("--output", "-o", help="A CSV file or, for BIDS, the dataset's folder.")
+    ],
     subject: Annotated[str, Option("--subject", "--sub")] = "01",
     task: str = "gaze",
     setup: SetupOption = None,
@@ -38,7 +50,9 @@ def export(
     from gazeline.outputs.openface import export_openface
 
     if to == "bids":
-        output = export_bids(Session.read(recording), read_provenance(recording, setup), output, subject, task, force)
+        output = export_bids(
+            Session.read(recording), read_provenance(recording, setup), output, subject, task, force
+        )
     else:
         check_output(output, [recording, setup], force)
         if to == "events":
@@ -52,7 +66,9 @@ def report(
     recording: Recording,
     output: Annotated[Path, Option("--output", "-o")] = Path("report.html"),
     stimulus: Annotated[Path | None, Option(help="A picture of what filled the screen.")] = None,
-    areas: Annotated[Path | None, Option(help="A CSV of name,x_px,y_px,width_px,height_px.")] = None,
+    areas: Annotated[
+        Path | None, Option(help="A CSV of name,x_px,y_px,width_px,height_px.")
+    ] = None,
     setup: SetupOption = None,
     force: ForceOption = False,
 ) -> None:
@@ -62,6 +78,16 @@ def report(
     from gazeline.sources.stills import read_picture
 
     check_output(output, [recording, stimulus, areas, setup], force)
-    picture, listed = read_picture(stimulus) if stimulus else None, read_areas(areas) if areas else []
-    write_report(output, recording.name, Session.read(recording), read_provenance(recording, setup), picture, listed)
+    picture, listed = (
+        read_picture(stimulus) if stimulus else None,
+        read_areas(areas) if areas else [],
+    )
+    write_report(
+        output,
+        recording.name,
+        Session.read(recording),
+        read_provenance(recording, setup),
+        picture,
+        listed,
+    )
     say(f"Wrote {output}")

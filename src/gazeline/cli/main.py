@@ -7,7 +7,20 @@ from typing import Annotated
 
 import typer
 
-from gazeline.cli import calibrate, demo, doctor, export, profile, serve, setup, track, train
+from gazeline.cli import (
+    calibrate,
+    demo,
+    doctor,
+    evaluate,
+    export,
+    point,
+    profile,
+    serve,
+    setup,
+    study,
+    track,
+    train,
+)
 from gazeline.cli.common import say
 from gazeline.errors import GazelineError
 
@@ -17,11 +30,29 @@ EXTRAS = {
     "train": ["torch", "onnx", "safetensors", "huggingface_hub"],
 }
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False, rich_markup_mode=None)
-for command in (demo.demo, doctor.doctor, track.track, calibrate.calibrate, calibrate.validate, serve.serve, export.export, export.report, train.train):
+app = typer.Typer(
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    add_completion=False,
+    rich_markup_mode=None,
+)
+for command in (
+    demo.demo,
+    doctor.doctor,
+    track.track,
+    calibrate.calibrate,
+    calibrate.validate,
+    point.point,
+    serve.serve,
+    export.export,
+    export.report,
+    train.train,
+    evaluate.evaluate,
+):
     app.command()(command)
 app.add_typer(profile.app, name="profile")
 app.add_typer(setup.app, name="setup")
+app.add_typer(study.app, name="study")
 
 
 def show_version(asked: bool) -> None:
@@ -50,7 +81,9 @@ def main() -> None:
     log = logging.getLogger("gazeline")
     log.handlers, log.propagate = [ToStandardError()], False
     log.setLevel(logging.INFO)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that files and buttons are released
+    signal.signal(
+        signal.SIGTERM, signal.default_int_handler
+    )  # so that files and buttons are released
     try:
         app(prog_name="gazeline")
     except GazelineError as error:
@@ -60,6 +93,8 @@ def main() -> None:
         extra = next((name for name, packages in EXTRAS.items() if package in packages), None)
         if extra is None:
             raise
-        sys.exit(f'gazeline: This needs the {extra} extra. In the source folder: pip install ".[{extra}]"')
+        sys.exit(
+            f'gazeline: This needs the {extra} extra. In the source folder: pip install ".[{extra}]"'
+        )
     except OSError as error:
         sys.exit(f"gazeline: {error.filename or 'Error'}: {error.strerror or error}.")

@@ -25,7 +25,9 @@ def list_profiles() -> None:
     for path in home.saved_profiles():
         try:
             profile = Profile.load(path)
-            facts = f"{profile.created[:10]}  {len(profile.looks)} looks  fit: {profile.quality.grade}"
+            facts = (
+                f"{profile.created[:10]}  {len(profile.looks)} looks  fit: {profile.quality.grade}"
+            )
         except GazelineError as error:
             facts = str(error)
         print(f"{path.stem:<12}{facts}")
@@ -44,7 +46,9 @@ def show(name: Name = home.DEFAULT) -> None:
         "Made": profile.created,
         "Looks": ", ".join(f"{count} {kind}" for kind, count in kinds.items()),
         "Method": profile.method,
-        "Screen": "{}x{} px, {:.0f} x {:.0f} mm".format(*screen.size_px, *screen.size_mm) if screen else "none",
+        "Screen": "{}x{} px, {:.0f} x {:.0f} mm".format(*screen.size_px, *screen.size_mm)
+        if screen
+        else "none",
         "Camera": "{}x{} px".format(*profile.frame_px) + ", mirrored" * profile.mirrored,
     }
     for topic, fact in facts.items():

@@ -18,19 +18,26 @@ from gazeline.errors import GazelineError
 from gazeline.files import check_output
 from gazeline.geometry.screen import Screen, Side
 from gazeline.geometry.setup import CameraSetup, ScreenSetup, Setup
-from gazeline.outputs.overlay import check_overlay, write_picture
+from gazeline.outputs.overlay import write_picture
 from gazeline.personal import home
 from gazeline.picture import Size
 from gazeline.sources.desktop import monitors
 from gazeline.sources.open import open_source
 
-app = typer.Typer(help="Describe the camera or the screen; optional.", no_args_is_help=True, rich_markup_mode=None)
-Output = Annotated[Path | None, Option("--output", "-o", help="The setup.toml to update. By default, the saved one.")]
+app = typer.Typer(
+    help="Describe the camera or the screen; optional.", no_args_is_help=True, rich_markup_mode=None
+)
+Output = Annotated[
+    Path | None,
+    Option("--output", "-o", help="The setup.toml to update. By default, the saved one."),
+]
 VIDEO_VIEWS_A_SECOND = 3
 
 
 def pair(text: str, option: str) -> tuple[float, float]:
-    found = re.fullmatch(r"\s*(\d+(?:[.,]\d+)?)\s*[xX*\N{MULTIPLICATION SIGN}]\s*(\d+(?:[.,]\d+)?)\s*", text)
+    found = re.fullmatch(
+        r"\s*(\d+(?:[.,]\d+)?)\s*[xX*\N{MULTIPLICATION SIGN}]\s*(\d+(?:[.,]\d+)?)\s*", text
+    )
     if not found:
         raise GazelineError(f"{option} takes a width and a height joined by x, not {text!r}.")
     return float(found[1].replace(",", ".")), float(found[2].replace(",", "."))
@@ -55,10 +62,14 @@ def grey_photos(paths: Sequence[Path], mirrored: bool | None) -> Iterator[Image]
 def camera(
     inputs: Annotated[
         list[Path] | None,
-        Argument(help="Chessboard photos, a folder or video of them, or an OpenCV or ROS calibration file. Without any, a window takes the photos."),
+        Argument(
+            help="Chessboard photos, a folder or video of them, or an OpenCV or ROS calibration file. Without any, a window takes the photos."
+        ),
     ] = None,
     corners: Annotated[str, Option(help="The board's inner corners.")] = "9x6",
-    size_px: Annotated[str | None, Option(help="The frame size, for a file that does not give it.")] = None,
+    size_px: Annotated[
+        str | None, Option(help="The frame size, for a file that does not give it.")
+    ] = None,
     source: SourceOption = None,
     mirrored: MirroredOption = None,
     output: Output = None,
@@ -67,7 +78,9 @@ def camera(
     from gazeline.geometry import camera_files, chessboard
 
     if inputs and inputs[0].suffix.lower() in camera_files.SUFFIXES:
-        found = camera_files.read_camera_file(inputs[0], whole_pair(size_px, "--size-px") if size_px else None)
+        found = camera_files.read_camera_file(
+            inputs[0], whole_pair(size_px, "--size-px") if size_px else None
+        )
     else:
         pattern = whole_pair(corners, "--corners")
         if not 3 <= min(pattern) <= max(pattern) <= 50:
@@ -84,38 +97,59 @@ def camera(
     assert found.matrix
     (fx, _, cx), (_, fy, cy), _ = found.matrix
     Setup(camera=found).save(output or home.setup_path())
-    print(f"fx {fx:.1f}, fy {fy:.1f}, cx {cx:.1f}, cy {cy:.1f}. Saved {output or home.setup_path()}")
+    print(
+        f"fx {fx:.1f}, fy {fy:.1f}, cx {cx:.1f}, cy {cy:.1f}. Saved {output or home.setup_path()}"
+    )
 
 
-def screen_size(known: Setup, size_px: str | None, size_mm: str | None, inches: float | None) -> Screen:
+def screen_size(
+    known: Setup, size_px: str | None, size_mm: str | None, inches: float | None
+) -> Screen:
     desktop = next((monitor.setup().screen for monitor in monitors()), ScreenSetup())
-    pixels = whole_pair(size_px, "--size-px") if size_px else known.screen.size_px or desktop.size_px
+    pixels = (
+        whole_pair(size_px, "--size-px") if size_px else known.screen.size_px or desktop.size_px
+    )
     millimetres = pair(size_mm, "--size-mm") if size_mm else known.screen.size_mm or desktop.size_mm
     if pixels and inches:
-        width, height = (round(side * 25.4 * inches / (math.hypot(*pixels) or 1), 1) for side in pixels)
+        width, height = (
+            round(side * 25.4 * inches / (math.hypot(*pixels) or 1), 1) for side in pixels
+        )
         millimetres = width, height
     if not (pixels and millimetres):
-        raise GazelineError("The screen's size is unknown. Give --size-px, and --size-mm or --inches.")
+        raise GazelineError(
+            "The screen's size is unknown. Give --size-px, and --size-mm or --inches."
+        )
     try:
         msgspec.convert({"size_px": pixels, "size_mm": millimetres}, ScreenSetup)
     except msgspec.ValidationError as error:
-        raise GazelineError(f"That is not a screen's size: {str(error).replace('$.', '')}") from None
+        raise GazelineError(
+            f"That is not a screen's size: {str(error).replace('$.', '')}"
+        ) from None
     return Screen.with_camera_at(pixels, millimetres)
 
 
 @app.command()
 def screen(
-    photos: Annotated[list[Path] | None, Argument(help="Photos of the board in a mirror, to measure the pose from.")] = None,
-    size_px: Annotated[str | None, Option(help="Such as 1920x1080. By default, the desktop's.")] = None,
+    photos: Annotated[
+        list[Path] | None,
+        Argument(help="Photos of the board in a mirror, to measure the pose from."),
+    ] = None,
+    size_px: Annotated[
+        str | None, Option(help="Such as 1920x1080. By default, the desktop's.")
+    ] = None,
     size_mm: Annotated[str | None, Option(help="Such as 527x296.")] = None,
     inches: Annotated[float | None, Option(help="The diagonal, instead of --size-mm.")] = None,
-    side: Annotated[Side, Option("--camera", help="The edge at whose middle the camera sits.")] = "top",
+    side: Annotated[
+        Side, Option("--camera", help="The edge at whose middle the camera sits.")
+    ] = "top",
     offset_mm: Annotated[
         tuple[float, float, float], Option(help="From there: to your right, down, and towards you.")
     ] = (0, 0, 0),
     tilt_deg: Annotated[float, Option(min=-80, max=80, help="How far the camera points down.")] = 0,
     board: Annotated[Path | None, Option(help="Only write the board, to show full screen.")] = None,
-    mirror: Annotated[bool, Option("--mirror", help="Show the board and take the mirror photos in a window.")] = False,
+    mirror: Annotated[
+        bool, Option("--mirror", help="Show the board and take the mirror photos in a window.")
+    ] = False,
     source: SourceOption = None,
     mirrored: MirroredOption = None,
     output: Output = None,
@@ -152,7 +186,11 @@ def screen(
         print(f"Used {len(seen)} of {len(greys)} photos; mean error {pose.error_px:.2f} px.")
         placed = Screen(sized.size_px, sized.size_mm, pose.rotation, pose.translation_mm)
     else:
-        placed = Screen.with_camera_at(sized.size_px, sized.size_mm, side, offset_mm, math.radians(tilt_deg))
+        placed = Screen.with_camera_at(
+            sized.size_px, sized.size_mm, side, offset_mm, math.radians(tilt_deg)
+        )
     Setup(ScreenSetup.of(placed)).save(path)
     x, y, z = -placed.translation_mm @ placed.rotation
-    print(f"From the top left corner, the camera is {x:z.0f} mm right, {y:z.0f} mm down and {-z:z.0f} mm towards you.\nSaved {path}")
+    print(
+        f"From the top left corner, the camera is {x:z.0f} mm right, {y:z.0f} mm down and {-z:z.0f} mm towards you.\nSaved {path}"
+    )

@@ -27,40 +27,74 @@ from gazeline.sources.open import camera_index
 
 
 def track(
-    sources: Annotated[list[str], Argument(help="A camera's number, videos, pictures or folders of pictures.")],
+    sources: Annotated[
+        list[str], Argument(help="A camera's number, videos, pictures or folders of pictures.")
+    ],
     output: Annotated[
         Path | None,
-        Option("--output", "-o", help="The CSV file, or a folder for several sources. By default, standard output."),
+        Option(
+            "--output",
+            "-o",
+            help="The CSV file, or a folder for several sources. By default, standard output.",
+        ),
     ] = None,
-    overlay: Annotated[Path | None, Option(help="A picture or video with gaze and head arrows.")] = None,
+    overlay: Annotated[
+        Path | None, Option(help="A picture or video with gaze and head arrows.")
+    ] = None,
     setup: SetupOption = None,
     profile: ProfileOption = None,
     model: ModelOption = None,
     mirrored: MirroredOption = None,
     scene: SceneOption = None,
     threads: ThreadsOption = None,
-    jobs: Annotated[int | None, Option(min=1, max=256, help="How many sources to track at once.")] = None,
-    scheduler: Annotated[str | None, Option(help="A Dask scheduler's address, to track on its workers.")] = None,
+    jobs: Annotated[
+        int | None, Option(min=1, max=256, help="How many sources to track at once.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, Option(help="A Dask scheduler's address, to track on its workers.")
+    ] = None,
     force: ForceOption = False,
 ) -> None:
     """Write where the person looks in every frame."""
     live = any(camera_index(source) is not None for source in sources)
     job = Job(
-        sources[0], output, overlay, chosen_setup(setup, live), chosen_profile(profile, live), model,
-        mirrored, Scene.load(scene) if scene else None, threads,
-    )  # fmt: skip
-    if len(sources) > 1 or scheduler or (output and (output.is_dir() or (jobs and not output.suffix))):
+        sources[0],
+        output,
+        overlay,
+        chosen_setup(setup, live),
+        chosen_profile(profile, live),
+        model,
+        mirrored,
+        Scene.load(scene) if scene else None,
+        threads,
+    )
+    if (
+        len(sources) > 1
+        or scheduler
+        or (output and (output.is_dir() or (jobs and not output.suffix)))
+    ):
         if live or overlay or output is None or output.is_file() or output.suffix.lower() == ".csv":
-            raise GazelineError("Several sources need -o FOLDER, and take no camera and no --overlay.")
+            raise GazelineError(
+                "Several sources need -o FOLDER, and take no camera and no --overlay."
+            )
         from gazeline.outputs import batch
 
         planned = batch.plan(job, sources, output)
         output.mkdir(parents=True, exist_ok=True)
         if failed := batch.run_all(planned, jobs or 1, scheduler, force):
-            raise GazelineError(f"{failed} of {len(planned)} sources failed; the rest are in {output}.")
+            raise GazelineError(
+                f"{failed} of {len(planned)} sources failed; the rest are in {output}."
+            )
         return
     source = Path(job.source)
-    inputs = [source, setup, job.profile, scene, Path(model or ""), *(source.iterdir() if source.is_dir() else ())]
+    inputs = [
+        source,
+        setup,
+        job.profile,
+        scene,
+        Path(model or ""),
+        *(source.iterdir() if source.is_dir() else ()),
+    ]
     for path in filter(None, (output, overlay)):
         check_output(path, inputs, force)
     if output and overlay and output.resolve() == overlay.resolve():

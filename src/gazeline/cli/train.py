@@ -61,12 +61,24 @@ def train(
 
     limit_threads(threads)
     recipe = Recipe(
-        preset, steps, batch, seed, labels, colour, not no_head_pose, one_eye, concatenate, eye_distance, refit_pose
-    )  # fmt: skip
+        preset,
+        steps,
+        batch,
+        seed,
+        labels,
+        colour,
+        not no_head_pose,
+        one_eye,
+        concatenate,
+        eye_distance,
+        refit_pose,
+    )
     datasets = [prepare(folder, recipe.options) for folder in data]
     samples = Samples.of(datasets, recipe.inputs.form, recipe.labels)
     samples = samples[~samples.by(without or [])]
     with workers.together(), progress_bar(preset, workers.rank() == 0) as advance:
         training.train(recipe, samples, run, advance)
     if workers.rank() == 0:
-        say(f"Wrote {run / 'model.zip'}. Track with it: gazeline track 0 --model {run / 'model.zip'}")
+        say(
+            f"Wrote {run / 'model.zip'}. Track with it: gazeline track 0 --model {run / 'model.zip'}"
+        )

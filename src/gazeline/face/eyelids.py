@@ -36,4 +36,6 @@ class Eyelids:
         region = Region(x, y, 2.3 * math.dist(start, end), slope(start, end))
         crop = picture.colour(region.picture_from_crop(64, mirrored=eye == 0), (64, 64))
         lids = self._network.run(brighten(crop))[0].reshape(-1, 3)[:, :2]
-        return math.dist(lids[11:14].mean(axis=0), lids[3:6].mean(axis=0)) / math.dist(lids[0], lids[8])
+        return math.dist(lids[11:14].mean(axis=0), lids[3:6].mean(axis=0)) / math.dist(
+            lids[0], lids[8]
+        )

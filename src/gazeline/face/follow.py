@@ -120,7 +120,9 @@ class Follower:
         best = min(candidates, key=lambda seen: self._user.distance(seen.signature), default=None)
         if best is None:
             return None
-        limit = min(OTHER if self._last is None else SAME, self._bystanders.distance(best.signature))
+        limit = min(
+            OTHER if self._last is None else SAME, self._bystanders.distance(best.signature)
+        )
         return best if self._user.distance(best.signature) < limit else None
 
     def _begin_newcomer(self, seen: Candidate, time_s: float) -> Face:

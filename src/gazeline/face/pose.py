@@ -77,4 +77,6 @@ def head_pose(points_px: Array, camera: Camera) -> HeadPose:
     z = (x[1] * y[2] - x[2] * y[1], x[2] * y[0] - x[0] * y[2], x[0] * y[1] - x[1] * y[0])
     rotation = sight.rotation.T @ np.array([x, y, z]).T @ LEAN
     nearer = (seen[4, 2] - seen[5, 2]) / 2
-    return HeadPose(rotation, unit(rays[4:]) * (distance_mm * np.array([[1 + nearer], [1 - nearer]])))
+    return HeadPose(
+        rotation, unit(rays[4:]) * (distance_mm * np.array([[1 + nearer], [1 - nearer]]))
+    )

@@ -30,10 +30,16 @@ class Board:
         """The codes read only when the photo is flipped back."""
         flipped = cv2.flip(grey, 1)
         corners, ids, _, _ = cv2.aruco.CharucoDetector(self._board).detectBoard(flipped)
-        if ids is None or len(ids) < FEWEST_CORNERS or self._board.checkCharucoCornersCollinear(ids):
+        if (
+            ids is None
+            or len(ids) < FEWEST_CORNERS
+            or self._board.checkCharucoCornersCollinear(ids)
+        ):
             return None
         stop = (cv2.TERM_CRITERIA_EPS | cv2.TERM_CRITERIA_COUNT, 30, 0.001)
-        pixels = cv2.cornerSubPix(flipped, corners, (3, 3), (-1, -1), stop).reshape(-1, 2).astype(float)
+        pixels = (
+            cv2.cornerSubPix(flipped, corners, (3, 3), (-1, -1), stop).reshape(-1, 2).astype(float)
+        )
         pixels[:, 0] = grey.shape[1] - 1 - pixels[:, 0]
         squares = np.asarray(self._board.getChessboardCorners())[ids.ravel(), :2]
         on_screen = (self._corner_px + squares * self._square_px) * np.divide(size_mm, self.size_px)

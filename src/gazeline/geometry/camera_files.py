@@ -15,7 +15,15 @@ from gazeline.picture import Size
 
 SUFFIXES = (".yaml", ".yml", ".xml")
 MATRIX = ("camera_matrix", "cameramatrix", "k", "mtx", "intrinsic_matrix")
-DISTORTION = ("distortion_coefficients", "cam_distortion", "dist_coeffs", "dist_coeff", "distcoeffs", "d", "dist")
+DISTORTION = (
+    "distortion_coefficients",
+    "cam_distortion",
+    "dist_coeffs",
+    "dist_coeff",
+    "distcoeffs",
+    "d",
+    "dist",
+)
 
 
 def entries(path: Path) -> dict[str, Any]:
@@ -34,17 +42,30 @@ def read_camera_file(path: Path, size_px: Size | None = None) -> CameraSetup:
         matrix = next((found[key] for key in MATRIX if key in found), None)
         if matrix is None:
             raise ValueError("it has no camera_matrix")
-        if found.get("distortion_model") in ("equidistant", "fisheye") or found.get("fisheye_model") in ("1", ["1"]):
+        if found.get("distortion_model") in ("equidistant", "fisheye") or found.get(
+            "fisheye_model"
+        ) in ("1", ["1"]):
             raise ValueError("fisheye lens models are not supported")
         lens = next((found[key] for key in DISTORTION if key in found), [])
         if "image_width" in found:
-            size_px = tuple(np.array([found["image_width"], found["image_height"]], int).ravel().tolist())
+            size_px = tuple(
+                np.array([found["image_width"], found["image_height"]], int).ravel().tolist()
+            )
         fields = {
             "size_px": size_px,
             "matrix": np.array(matrix, float).reshape(3, 3).tolist(),
             "distortion": np.array(lens, float).ravel().tolist() or None,
         }
         return msgspec.convert(fields, CameraSetup)
-    except (yaml.YAMLError, ElementTree.ParseError, ValueError, KeyError, AttributeError, TypeError) as error:
+    except (
+        yaml.YAMLError,
+        ElementTree.ParseError,
+        ValueError,
+        KeyError,
+        AttributeError,
+        TypeError,
+    ) as error:
         reason = " ".join(str(error).split())
-        raise GazelineError(f"{path} is not a camera calibration that can be used: {reason}.") from None
+        raise GazelineError(
+            f"{path} is not a camera calibration that can be used: {reason}."
+        ) from None

@@ -39,7 +39,9 @@ def calibrate_camera(photos: Iterable[Image], pattern: Size) -> tuple[Camera, fl
     size_px = None
     for photo in photos:
         if size_px not in (None, photo.shape[::-1]):
-            raise GazelineError("The photos differ in size; they must come from one camera and mode.")
+            raise GazelineError(
+                "The photos differ in size; they must come from one camera and mode."
+            )
         size_px = photo.shape[1], photo.shape[0]
         corners = find_corners(photo, pattern)
         if corners is not None and is_new_view(corners, views, size_px):
@@ -50,7 +52,9 @@ def calibrate_camera(photos: Iterable[Image], pattern: Size) -> tuple[Camera, fl
             f"different views; {FEWEST_VIEWS} are needed. Check --corners, and keep the whole "
             "board in the picture."
         )
-    views = [views[n] for n in np.linspace(0, len(views) - 1, min(len(views), MOST_VIEWS)).astype(int)]
+    views = [
+        views[n] for n in np.linspace(0, len(views) - 1, min(len(views), MOST_VIEWS)).astype(int)
+    ]
     board = np.zeros((pattern[0] * pattern[1], 3), np.float32)
     board[:, :2] = np.mgrid[: pattern[0], : pattern[1]].T.reshape(-1, 2)
     rms_px, matrix, lens, turns, _ = cv2.calibrateCamera(

@@ -77,7 +77,9 @@ def linear_solution(points_mm: Array, seen_mm: Array) -> Array:
 
 def screen_pose(reflections: Sequence[Reflection], camera: Camera) -> ScreenPose:
     if len(reflections) < 3:
-        raise GazelineError(f"The board was found in {len(reflections)} photos; 3 are needed. {ADVICE}")
+        raise GazelineError(
+            f"The board was found in {len(reflections)} photos; 3 are needed. {ADVICE}"
+        )
     points = np.unique(np.vstack([seen.points_mm for seen in reflections]), axis=0)
     images, facing = [], []
     for seen in reflections:
@@ -92,7 +94,8 @@ def screen_pose(reflections: Sequence[Reflection], camera: Camera) -> ScreenPose
         rotation = cv2.Rodrigues(values[:3])[0]
         return np.concatenate(
             [
-                camera.project(reflect(seen.points_mm @ rotation.T + values[3:6], plane)) - seen.pixels
+                camera.project(reflect(seen.points_mm @ rotation.T + values[3:6], plane))
+                - seen.pixels
                 for seen, plane in zip(reflections, values[6:].reshape(-1, 3), strict=True)
             ]
         ).ravel()

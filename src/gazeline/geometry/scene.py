@@ -119,7 +119,12 @@ class Scene(Section, frozen=True):
             distance_mm = np.linalg.norm(point - origin)
             if miss_deg <= REACH * error_deg and not self._hidden(origin, point, thing):
                 rank = max(miss_deg, error_deg) if isinstance(thing, Plane) else miss_deg
-                ranked.append(((rank, miss_deg, distance_mm), Hit(thing.name, tuple(point.tolist()), miss_deg)))
+                ranked.append(
+                    (
+                        (rank, miss_deg, distance_mm),
+                        Hit(thing.name, tuple(point.tolist()), miss_deg),
+                    )
+                )
         return min(ranked, key=lambda entry: entry[0])[1] if ranked else None
 
     def _hidden(self, origin: Array, point: Array, thing: Plane | Box | Sphere) -> bool:

@@ -44,7 +44,10 @@ class ScreenSetup(Section, frozen=True):
     def of(cls, screen: Screen) -> "ScreenSetup":
         x, y, z = cv2.Rodrigues(screen.rotation)[0].ravel().round(6).tolist()
         return cls(
-            screen.size_px, screen.size_mm, (x, y, z), tuple(screen.translation_mm.round(2).tolist())
+            screen.size_px,
+            screen.size_mm,
+            (x, y, z),
+            tuple(screen.translation_mm.round(2).tolist()),
         )
 
 

@@ -94,7 +94,8 @@ def vary(
     rolls = rng.normal(0, 0.06, len(gaze_rad))
     varied = {
         name: [
-            degrade(misalign(patch, rng, roll), rng) for patch, roll in zip(images, rolls, strict=True)
+            degrade(misalign(patch, rng, roll), rng)
+            for patch, roll in zip(images, rolls, strict=True)
         ]
         for name, images in patches.items()
     }

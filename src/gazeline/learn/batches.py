@@ -1,6 +1,6 @@
 """Samples as a network's input, and a network's answers to them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import cv2
 import numpy as np
@@ -38,19 +38,26 @@ def blurred(patch: Image, size: Size) -> Image:
     return cv2.resize(small, (patch.shape[1], patch.shape[0]))
 
 
+def chunks(
+    samples: Samples, eye_size: Size | None
+) -> Iterator[tuple[dict[str, list[Image]], Array]]:
+    """Patches and head angles, a few at a time."""
+    for start in range(0, len(samples), CHUNK):
+        chunk = samples[start : start + CHUNK]
+        patches = chunk.patches()
+        if eye_size:
+            for name in patches.keys() - {"face"}:
+                patches[name] = [blurred(patch, eye_size) for patch in patches[name]]
+        yield patches, chunk.table["head_rad"]
+
+
 @torch.no_grad()
 def features_of(
     network: GazeNetwork, inputs: Inputs, samples: Samples, eye_size: Size | None = None
 ) -> Array:
     network.eval()
-    found = []
-    for start in range(0, len(samples), CHUNK):
-        chunk = samples[start : start + CHUNK]
-        patches = chunk.patches()
-        for name in patches.keys() - {"face"} if eye_size else ():
-            patches[name] = [blurred(patch, eye_size or (0, 0)) for patch in patches[name]]
-        found.append(encode(network, inputs, patches, chunk.table["head_rad"]).cpu().numpy())
-    return np.concatenate(found)
+    found = [encode(network, inputs, *chunk).cpu() for chunk in chunks(samples, eye_size)]
+    return torch.cat(found).numpy()
 
 
 def on_arrays(network: GazeNetwork, head: torch.nn.Module) -> Callable[..., Array]:

@@ -49,7 +49,9 @@ class Recipe(Struct, frozen=True):
         form: Form = "one_eye" if self.one_eye else PRESETS[self.preset].form
         eye = PatchShape(EYE.size_px, EYE.focal_px, self.eye_distance_mm)
         is_face = form == "face"
-        return Inputs(form, eye, FACE if is_face else None, self.colour, self.head_pose and not is_face)
+        return Inputs(
+            form, eye, FACE if is_face else None, self.colour, self.head_pose and not is_face
+        )
 
     @property
     def options(self) -> Options:

@@ -53,7 +53,9 @@ def tabulate(dataset: Dataset, number: int, form: Form, labels: Labels) -> Array
         (index,) = np.nonzero(has[:, : 3 if form == "face" else 2].all(axis=1))
         part = np.full(len(index), FACE if form == "face" else LEFT)
     if not len(index):
-        raise GazelineError(f"This network needs {NEEDS[form]}; {dataset.description.name} lacks that.")
+        raise GazelineError(
+            f"This network needs {NEEDS[form]}; {dataset.description.name} lacks that."
+        )
     table = np.zeros(len(index), TABLE)
     table["dataset"], table["row"], table["part"] = number, index, part
     for name in ("person", "day", "name"):
@@ -64,7 +66,9 @@ def tabulate(dataset: Dataset, number: int, form: Form, labels: Labels) -> Array
         table["listed"] = listed[index, part]
     else:  # I2DNet's protocol counts a frame once for each eye that the list names.
         table["listed"] = (listed.sum(axis=1) if form == "face" else listed.max(axis=1))[index]
-    table["gaze_rad"] = relabel(table["gaze_rad"], table["scale"], dataset.description.labels, labels)
+    table["gaze_rad"] = relabel(
+        table["gaze_rad"], table["scale"], dataset.description.labels, labels
+    )
     for name, flip in (("gaze_rad", MIRROR), ("head_rad", MIRROR), ("screen_mm", [-1, 1, 1])):
         table[name][part == RIGHT] *= flip
     return table
@@ -84,7 +88,9 @@ class Samples:
         kinds = {dataset.description.labels for dataset in datasets}
         if labels is None and len(kinds) > 1:
             found = ", ".join(f"{d.description.name}: {d.description.labels}" for d in datasets)
-            raise GazelineError(f"The labels are of different kinds ({found}). Choose with --labels.")
+            raise GazelineError(
+                f"The labels are of different kinds ({found}). Choose with --labels."
+            )
         labels = labels or kinds.pop()
         tables = [tabulate(dataset, n, form, labels) for n, dataset in enumerate(datasets)]
         return cls(datasets, form, labels, np.concatenate(tables))
@@ -102,7 +108,9 @@ class Samples:
     def by(self, people: Sequence[str]) -> Array:
         """A mask of these people's samples."""
         if unknown := sorted(set(people) - set(self.people)):
-            raise GazelineError(f"There is no {unknown[0]}; the people are {' '.join(self.people)}.")
+            raise GazelineError(
+                f"There is no {unknown[0]}; the people are {' '.join(self.people)}."
+            )
         return np.isin(self.table["person"], people)
 
     def eyes(self) -> Array:

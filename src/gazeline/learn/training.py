@@ -61,7 +61,9 @@ def saved_state(path: Path, identity: str) -> dict[str, Any] | None:
     return state
 
 
-def train(recipe: Recipe, samples: Samples, run: Path, progress: Progress | None = None) -> GazeNetwork:
+def train(
+    recipe: Recipe, samples: Samples, run: Path, progress: Progress | None = None
+) -> GazeNetwork:
     """Trains or resumes, writes `run/model.zip`, and returns the network that validated best."""
     preset, path = PRESETS[recipe.preset], run / "checkpoint.pt"
     training, validation = samples.split_by_day(preset.validation, recipe.seed)

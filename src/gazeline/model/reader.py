@@ -31,7 +31,10 @@ class Reading:
 
     features: Array
     gaze_rad: Array
-    """As seen from between the eyes, in the pose's `view`. NaN if the model needs references."""
+    """As seen from between the eyes, in the pose's `view`.
+
+    DEANet has none until it has references; the compact model's serves to gather those.
+    """
     head_rad: Array
     error_rad: Array
     """The error to expect without calibration."""
@@ -49,15 +52,11 @@ class Reader:
 
     def read(self, pose: HeadPose, cut: Cut) -> Reading:
         features = self.encode(pose, cut)
-        gaze = np.full((2, 2), np.nan)
-        if self.model.absolute:
-            gaze = self.from_labels(self.model.absolute(features), pose)
-        return self.judge(features, gaze, pose, cut)
-
-    def judge(self, features: Array, gaze_rad: Array, pose: HeadPose, cut: Cut) -> Reading:
+        gaze_rad = self.model.absolute and self.from_labels(self.model.absolute(features), pose)
         if self._judge:
-            return replace(self._judge.read(pose, cut), features=features, gaze_rad=gaze_rad)
-        assert self.model.quality
+            judged = replace(self._judge.read(pose, cut), features=features)
+            return judged if gaze_rad is None else replace(judged, gaze_rad=gaze_rad)
+        assert self.model.quality and gaze_rad is not None
         error, is_open, closed, _ = self.model.quality(features).T
         return Reading(features, gaze_rad, pose.view.head(pose.rotation), error, is_open, closed)
 

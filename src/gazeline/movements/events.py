@@ -51,7 +51,11 @@ class Run:
         self._regard = self._pixels = 0j
 
     def add(self, time_s: float, regard: Point, screen_px: Point | None) -> None:
-        self.end_s, self._count, self._regard = time_s, self._count + 1, self._regard + complex(*regard)
+        self.end_s, self._count, self._regard = (
+            time_s,
+            self._count + 1,
+            self._regard + complex(*regard),
+        )
         if screen_px:
             self._on_screen, self._pixels = self._on_screen + 1, self._pixels + complex(*screen_px)
 
@@ -63,7 +67,12 @@ class Run:
         if self.end_s - self.start_s < SHORTEST_FIXATION_S - 1e-3:
             return None
         centre = self._pixels / max(self._on_screen, 1)
-        return Event("fixation", self.start_s, self.end_s, (centre.real, centre.imag) if self._on_screen else None)
+        return Event(
+            "fixation",
+            self.start_s,
+            self.end_s,
+            (centre.real, centre.imag) if self._on_screen else None,
+        )
 
 
 class EventDetector:
@@ -127,7 +136,13 @@ class EventDetector:
         since_s, self._closed_since_s = self._closed_since_s, None
         if since_s is None:
             return []
-        return [Event("blink" if self._time_s - since_s <= LONGEST_BLINK_S else "closure", since_s, self._time_s)]
+        return [
+            Event(
+                "blink" if self._time_s - since_s <= LONGEST_BLINK_S else "closure",
+                since_s,
+                self._time_s,
+            )
+        ]
 
 
 def find_events(samples: Iterable[Sample]) -> Iterator[Event]:

@@ -25,7 +25,9 @@ def state_of(path: Path | None) -> object:
     if path is None or not path.exists():
         return None
     files = sorted(path.iterdir()) if path.is_dir() else [path]
-    return [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.exists()]
+    return [
+        (file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.exists()
+    ]
 
 
 def plan(template: Job, sources: Sequence[str], folder: Path) -> list[Job]:
@@ -36,17 +38,25 @@ def plan(template: Job, sources: Sequence[str], folder: Path) -> list[Job]:
     jobs, taken = [], set()
     for source in dict.fromkeys(Path(name).resolve() for name in sources):
         source_key = key(str(source))
-        plain, marked = folder / f"{source.stem}.csv", folder / f"{source.stem}-{source_key[:6]}.csv"
+        plain, marked = (
+            folder / f"{source.stem}.csv",
+            folder / f"{source.stem}-{source_key[:6]}.csv",
+        )
         foreign = plain.exists() and read_provenance(plain).source_key != source_key
         output = marked if marked.exists() or foreign or plain.name.lower() in taken else plain
         taken.add(output.name.lower())
         jobs.append(
             replace(
-                template, source=str(source), output=output.resolve(), profile=profile,
+                template,
+                source=str(source),
+                output=output.resolve(),
+                profile=profile,
                 model=template.model if model.name == template.model else str(model.path.resolve()),
-                threads=template.threads or 1, source_key=source_key, job_key=key(settings, state_of(source)),
+                threads=template.threads or 1,
+                source_key=source_key,
+                job_key=key(settings, state_of(source)),
             )
-        )  # fmt: skip
+        )
     return jobs
 
 
@@ -83,7 +93,9 @@ def executor(jobs: int, scheduler: str | None) -> Iterator[Executor]:
     try:
         client = Client(scheduler, timeout=15)
     except (OSError, ValueError) as error:
-        raise GazelineError(f"The Dask scheduler at {scheduler} cannot be reached: {error}") from None
+        raise GazelineError(
+            f"The Dask scheduler at {scheduler} cannot be reached: {error}"
+        ) from None
     with client:
         yield client.get_executor(pure=False)
 

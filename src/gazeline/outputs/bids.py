@@ -45,7 +45,9 @@ def on_grid(session: Session, values: Array, interval_s: float) -> Array:
     return table
 
 
-def export_bids(session: Session, known: Provenance, root: Path, subject: str, task: str, force: bool) -> Path:
+def export_bids(
+    session: Session, known: Provenance, root: Path, subject: str, task: str, force: bool
+) -> Path:
     subject, task = subject.removeprefix("sub-"), task.removeprefix("task-")
     if not re.fullmatch(r"[A-Za-z0-9]+", subject) or not re.fullmatch(r"[A-Za-z0-9]+", task):
         raise GazelineError("BIDS allows only letters and digits in the subject and the task.")
@@ -53,7 +55,9 @@ def export_bids(session: Session, known: Provenance, root: Path, subject: str, t
         raise GazelineError("BIDS needs a recording over time, not stills.")
     screen = known.setup.known_screen() if session.has_points else None
     if session.has_points and screen is None:
-        raise GazelineError("The file beside the recording that describes the screen is missing. Give --setup.")
+        raise GazelineError(
+            "The file beside the recording that describes the screen is missing. Give --setup."
+        )
     folder = root / f"sub-{subject}" / "beh"
     folder.mkdir(parents=True, exist_ok=True)
     stem = f"sub-{subject}_task-{task}"
@@ -62,8 +66,18 @@ def export_bids(session: Session, known: Provenance, root: Path, subject: str, t
 
     points = session.screen_px if screen else session.gaze_deg[:, ::-1]
     table = on_grid(session, np.c_[points, session.confidence], interval_s)
-    write_tsv(physio, ([f"{row[0]:.6f}", *("n/a" if np.isnan(v) else f"{v:.3f}" for v in row[1:])] for row in table))
-    units, x, y = ("pixel", "From the left edge", "From the top edge") if screen else ("deg", "Yaw, to the person's right", "Pitch, upwards")
+    write_tsv(
+        physio,
+        (
+            [f"{row[0]:.6f}", *("n/a" if np.isnan(v) else f"{v:.3f}" for v in row[1:])]
+            for row in table
+        ),
+    )
+    units, x, y = (
+        ("pixel", "From the left edge", "From the top edge")
+        if screen
+        else ("deg", "Yaw, to the person's right", "Pitch, upwards")
+    )
     sidecar = {
         "SamplingFrequency": round(1 / interval_s, 4),
         "StartTime": float(session.times_s[0]),
@@ -88,20 +102,34 @@ def export_bids(session: Session, known: Provenance, root: Path, subject: str, t
     if session.events:
         write_tsv(
             folder / f"{stem}_recording-eye1_physioevents.tsv.gz",
-            ([f"{event.start_s:.6f}", f"{event.duration_s:.6f}", event.kind] for event in session.events),
+            (
+                [f"{event.start_s:.6f}", f"{event.duration_s:.6f}", event.kind]
+                for event in session.events
+            ),
         )
         write_json(
             folder / f"{stem}_recording-eye1_physioevents.json",
-            {"Columns": ["onset", "duration", "trial_type"], "OnsetSource": "timestamp", "TaskName": task,
-             "Description": "Fixations, saccades, blinks and longer closures found by Gazeline"},
-        )  # fmt: skip
+            {
+                "Columns": ["onset", "duration", "trial_type"],
+                "OnsetSource": "timestamp",
+                "TaskName": task,
+                "Description": "Fixations, saccades, blinks and longer closures found by Gazeline",
+            },
+        )
     whole = [f"{session.times_s[0]:.6f}", f"{np.ptp(session.times_s):.6f}", "recording"]
-    markers = ([f"{time_s:.6f}", "0", as_text(" ".join(text.split()))] for time_s, text in session.markers)
+    markers = (
+        [f"{time_s:.6f}", "0", as_text(" ".join(text.split()))] for time_s, text in session.markers
+    )
     write_tsv(folder / f"{stem}_events.tsv", [["onset", "duration", "trial_type"], whole, *markers])
-    events: dict[str, object] = {"TaskName": task, "trial_type": {"Description": "The recording's span, then each marker"}}
+    events: dict[str, object] = {
+        "TaskName": task,
+        "trial_type": {"Description": "The recording's span, then each marker"},
+    }
     if screen:
         events["StimulusPresentation"] = {
-            "ScreenDistance": round(float(np.nanmedian(screen.distance_mm(session.origins_mm))) / 1000, 3),
+            "ScreenDistance": round(
+                float(np.nanmedian(screen.distance_mm(session.origins_mm))) / 1000, 3
+            ),
             "ScreenOrigin": ["top", "left"],
             "ScreenResolution": screen.size_px,
             "ScreenSize": [round(side / 1000, 4) for side in screen.size_mm],

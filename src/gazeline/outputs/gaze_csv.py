@@ -72,7 +72,9 @@ def values(row: Row, columns: list[str], factor: float = 1) -> tuple | None:
 def read_eye(row: Row, side: str) -> Eye | None:
     names = [f"{side}_{name}" for name in EYE]
     centre = values(row, names[3:])
-    return centre and Eye(centre, row.optional(names[2]) or 0, values(row, names[:2], DEGREES)) or None
+    return (
+        centre and Eye(centre, row.optional(names[2]) or 0, values(row, names[:2], DEGREES))
+    ) or None
 
 
 def read_rows(path: Path) -> Iterator[tuple[Sample, Row]]:

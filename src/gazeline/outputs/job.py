@@ -38,7 +38,10 @@ class Job:
 
 def do(job: Job, progress: Callable[[int, int | None], None] | None = None) -> tuple[int, int]:
     """Returns how many frames there were, and how many have a gaze."""
-    tracker, cores = Tracker(job.setup, job.profile, job.model, job.mirrored), cores_to_use(job.threads)
+    tracker, cores = (
+        Tracker(job.setup, job.profile, job.model, job.mirrored),
+        cores_to_use(job.threads),
+    )
     source = open_source(job.source, camera_size(tracker), cores)
     if job.overlay:
         check_overlay(job.overlay, source.count)
@@ -49,7 +52,9 @@ def do(job: Job, progress: Callable[[int, int | None], None] | None = None) -> t
         results = stack.enter_context(closing(run(tracker, source, cores)))
         first = next(results)  # Nothing is overwritten until the input has proved usable.
         if job.output:
-            known = replace(Provenance.of(tracker, job.source), source_key=job.source_key, job_key=job.job_key)
+            known = replace(
+                Provenance.of(tracker, job.source), source_key=job.source_key, job_key=job.job_key
+            )
             writer = stack.enter_context(recording_to(job.output, known, columns))
         else:
             writer = GazeWriter(sys.stdout, columns)
@@ -58,7 +63,9 @@ def do(job: Job, progress: Callable[[int, int | None], None] | None = None) -> t
             writer.write(sample, *(watcher.update(sample).cells() if watcher else ()))
             if overlay and frame.picture:
                 picture = frame.picture.mirrored() if tracker.mirrored else frame.picture
-                overlay.write(annotate(picture, sample, tracker.setup.camera_for(picture.size_px)), sample)
+                overlay.write(
+                    annotate(picture, sample, tracker.setup.camera_for(picture.size_px)), sample
+                )
             frames, answered = frames + 1, answered + (sample.status == "ok")
             if progress:
                 progress(frames, source.count)

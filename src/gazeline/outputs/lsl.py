@@ -30,7 +30,10 @@ IP_BOUND_IF = 25  # macOS
 CHANNELS = [
     ("screen_x", "ScreenX", "pixels", "image-space"),
     ("screen_y", "ScreenY", "pixels", "image-space"),
-    *((f"direction_{axis}", f"Direction{axis.upper()}", "normalized", "camera-space") for axis in "xyz"),
+    *(
+        (f"direction_{axis}", f"Direction{axis.upper()}", "normalized", "camera-space")
+        for axis in "xyz"
+    ),
     *((f"origin_{axis}", f"Position{axis.upper()}", "mm", "camera-space") for axis in "xyz"),
     ("confidence", "Confidence", "normalized", "camera-space"),
 ]
@@ -71,12 +74,20 @@ class LslStreams:
         channels = info.desc().append_child("channels")
         for values in CHANNELS:
             channel = channels.append_child("channel").append_child_value("eye", "both")
-            for key, value in zip(("label", "type", "unit", "coordinate_system"), values, strict=True):
+            for key, value in zip(
+                ("label", "type", "unit", "coordinate_system"), values, strict=True
+            ):
                 channel.append_child_value(key, value)
-        acquisition = info.desc().append_child("acquisition").append_child_value("manufacturer", NAME)
-        acquisition.append_child_value("model", "webcam").append_child_value("compensated_lag", str(latency_s))
+        acquisition = (
+            info.desc().append_child("acquisition").append_child_value("manufacturer", NAME)
+        )
+        acquisition.append_child_value("model", "webcam").append_child_value(
+            "compensated_lag", str(latency_s)
+        )
         self._gaze = pylsl.StreamOutlet(info, max_buffered=BUFFERED_S)
-        markers = pylsl.StreamInfo(f"{NAME}Markers", "Markers", 1, 0, "string", f"{source_id}-markers")
+        markers = pylsl.StreamInfo(
+            f"{NAME}Markers", "Markers", 1, 0, "string", f"{source_id}-markers"
+        )
         self._markers = pylsl.StreamOutlet(markers, max_buffered=BUFFERED_S)
         for descriptor in open_sockets() - before if loopback else ():
             confine_to_loopback(descriptor)

@@ -82,10 +82,19 @@ def time_in_areas(session: Session, areas: list[Area]) -> list[AreaTime]:
         lasts = np.diff(session.times_s, append=session.times_s[-1] + usual_s)
         lasts = np.where(lasts < 3 * usual_s, lasts, usual_s)
     total = lasts[np.isfinite(session.screen_px[:, 0])].sum()
-    fixations = np.array([(e.start_s, *e.screen_px) for e in session.of_kind("fixation") if e.screen_px]).reshape(-1, 3)
+    fixations = np.array(
+        [(e.start_s, *e.screen_px) for e in session.of_kind("fixation") if e.screen_px]
+    ).reshape(-1, 3)
     times = []
     for area in areas:
-        spent, starts = float(lasts[area.holds(session.screen_px)].sum()), fixations[area.holds(fixations[:, 1:]), 0]
+        spent, starts = (
+            float(lasts[area.holds(session.screen_px)].sum()),
+            fixations[area.holds(fixations[:, 1:]), 0],
+        )
         first_s = float(starts[0]) if len(starts) else None
-        times.append(AreaTime(area.name, spent if usual_s else None, spent / (total or 1), len(starts), first_s))
+        times.append(
+            AreaTime(
+                area.name, spent if usual_s else None, spent / (total or 1), len(starts), first_s
+            )
+        )
     return times

@@ -23,7 +23,10 @@ COLUMNS = [
 
 def euler_xyz(head_rad: tuple[float, float, float]) -> tuple[float, float, float]:
     """The angles for which Rx·Ry·Rz is the head's rotation."""
-    rotation = rotation_facing(np.array(head_rad[:2])) @ cv2.Rodrigues(np.array([0, 0, head_rad[2]], float))[0]
+    rotation = (
+        rotation_facing(np.array(head_rad[:2]))
+        @ cv2.Rodrigues(np.array([0, 0, head_rad[2]], float))[0]
+    )
     return (
         math.atan2(-rotation[1, 2], rotation[2, 2]),
         math.asin(np.clip(rotation[0, 2], -1, 1)),
@@ -37,12 +40,25 @@ def row_of(sample: Sample) -> list[object]:
     if direction := sample.direction:
 
         def of(eye: Eye | None) -> Array:
-            return direction_from_angles(np.array(eye.gaze_rad)) if eye and eye.gaze_rad else np.array(direction)
+            return (
+                direction_from_angles(np.array(eye.gaze_rad))
+                if eye and eye.gaze_rad
+                else np.array(direction)
+            )
 
         x, y, z = direction
         gaze = [*of(sample.right), *of(sample.left), math.atan2(x, -z), math.atan2(y, -z)]
-    pose = [*sample.origin_mm, *euler_xyz(sample.head_rad)] if sample.origin_mm and sample.head_rad else [0.0] * 6
-    start = sample.frame + 1, sample.person or 0, f"{sample.time_s or 0:.3f}", f"{sample.confidence:.2f}"
+    pose = (
+        [*sample.origin_mm, *euler_xyz(sample.head_rad)]
+        if sample.origin_mm and sample.head_rad
+        else [0.0] * 6
+    )
+    start = (
+        sample.frame + 1,
+        sample.person or 0,
+        f"{sample.time_s or 0:.3f}",
+        f"{sample.confidence:.2f}",
+    )
     return [*start, int(direction is not None), *(f"{value:z.6f}" for value in gaze + pose)]
 
 

@@ -31,10 +31,18 @@ def annotate(picture: Picture, sample: Sample, camera: Camera) -> Image:
             cv2.arrowedLine(image, start, end, paint, width, cv2.LINE_AA, tipLength=0.2)
 
     if sample.head_rad and sample.origin_mm:
-        arrow(np.array(sample.origin_mm), HEAD_MM * direction_from_angles(np.array(sample.head_rad[:2])), HEAD_BGR)
+        arrow(
+            np.array(sample.origin_mm),
+            HEAD_MM * direction_from_angles(np.array(sample.head_rad[:2])),
+            HEAD_BGR,
+        )
     for eye in (sample.left, sample.right):
         if eye and eye.gaze_rad:
-            arrow(np.array(eye.centre_mm), GAZE_MM * direction_from_angles(np.array(eye.gaze_rad)), GAZE_BGR)
+            arrow(
+                np.array(eye.centre_mm),
+                GAZE_MM * direction_from_angles(np.array(eye.gaze_rad)),
+                GAZE_BGR,
+            )
     label = sample.status.replace("_", " ")
     if sample.gaze_rad:
         pitch, yaw = np.degrees(sample.gaze_rad)
@@ -43,7 +51,9 @@ def annotate(picture: Picture, sample: Sample, camera: Camera) -> Image:
     (width, height), _ = cv2.getTextSize(label, cv2.FONT_HERSHEY_SIMPLEX, scale, 1)
     image[: 2 * height, : width + 2 * height] //= 4
     place = (height, round(1.4 * height))
-    cv2.putText(image, label, place, cv2.FONT_HERSHEY_SIMPLEX, scale, (255, 255, 255), 1, cv2.LINE_AA)
+    cv2.putText(
+        image, label, place, cv2.FONT_HERSHEY_SIMPLEX, scale, (255, 255, 255), 1, cv2.LINE_AA
+    )
     return image
 
 

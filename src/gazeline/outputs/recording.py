@@ -35,9 +35,14 @@ class Provenance(Struct, frozen=True):
     def of(cls, tracker: Tracker, source: str) -> "Provenance":
         quality = tracker.profile.quality if tracker.profile else None
         return cls(
-            FORMAT_VERSION, tracker.setup, tracker.model.name, tracker.model.identity,
-            quality and replace(quality, set_aside=[]), tracker.mirrored, Path(source).name,
-        )  # fmt: skip
+            FORMAT_VERSION,
+            tracker.setup,
+            tracker.model.name,
+            tracker.model.identity,
+            quality and replace(quality, set_aside=[]),
+            tracker.mirrored,
+            Path(source).name,
+        )
 
 
 def sidecar_of(recording: Path) -> Path:
@@ -54,7 +59,9 @@ def read_provenance(recording: Path, setup: Path | None = None) -> Provenance:
 
 
 @contextmanager
-def recording_to(path: Path, provenance: Provenance, more_columns: Iterable[str] = ()) -> Iterator[GazeWriter]:
+def recording_to(
+    path: Path, provenance: Provenance, more_columns: Iterable[str] = ()
+) -> Iterator[GazeWriter]:
     with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
         is_file = path.is_file() and not str(path).startswith("/dev/")
         if is_file:
@@ -66,4 +73,6 @@ def recording_to(path: Path, provenance: Provenance, more_columns: Iterable[str]
 
 def note_calibration(path: Path, quality: Quality) -> None:
     """A client calibrated during the recording."""
-    write_json(sidecar_of(path), replace(read_provenance(path), calibration=replace(quality, set_aside=[])))
+    write_json(
+        sidecar_of(path), replace(read_provenance(path), calibration=replace(quality, set_aside=[]))
+    )

@@ -24,10 +24,20 @@ BINS_ACROSS = 240
 class Canvas:
     """The screen with its stimulus or, when there are no screen points, a field of angles."""
 
-    def __init__(self, session: Session, size_px: tuple[int, int] | None, stimulus: Image | None, areas: list[Area]) -> None:
+    def __init__(
+        self,
+        session: Session,
+        size_px: tuple[int, int] | None,
+        stimulus: Image | None,
+        areas: list[Area],
+    ) -> None:
         self._stimulus, self._areas, self.on_screen = stimulus, areas, size_px is not None
         self.points = session.screen_px if size_px else session.gaze_deg[:, ::-1] * (1, -1)
-        self.low, self.high = (np.zeros(2), np.array(size_px)) if size_px else (np.array([-45, -35]), np.array([45, 35]))
+        self.low, self.high = (
+            (np.zeros(2), np.array(size_px))
+            if size_px
+            else (np.array([-45, -35]), np.array([45, 35]))
+        )
         self.extent = self.low[0], self.high[0], self.high[1], self.low[1]
 
     def draw(self) -> tuple[Figure, Axes]:
@@ -37,14 +47,35 @@ class Canvas:
         if self._stimulus is not None:
             axes.imshow(self._stimulus[..., ::-1], extent=self.extent)
         for area in self._areas:
-            box = Rectangle((area.x_px, area.y_px), area.width_px, area.height_px, fill=False, color=pages.COLOURS[2], zorder=3)
+            box = Rectangle(
+                (area.x_px, area.y_px),
+                area.width_px,
+                area.height_px,
+                fill=False,
+                color=pages.COLOURS[2],
+                zorder=3,
+            )
             axes.add_patch(box)
             axes.annotate(
-                pages.literal(area.name), (area.x_px, area.y_px), (3, -3), textcoords="offset points",
-                va="top", color="white", backgroundcolor=pages.COLOURS[2], fontsize=8,
-            )  # fmt: skip
-        labels = ("x (px)", "y (px)") if self.on_screen else ("to the person's right (°)", "down (°)")
-        axes.set(xlim=self.extent[:2], ylim=self.extent[2:], xlabel=labels[0], ylabel=labels[1], autoscale_on=False)
+                pages.literal(area.name),
+                (area.x_px, area.y_px),
+                (3, -3),
+                textcoords="offset points",
+                va="top",
+                color="white",
+                backgroundcolor=pages.COLOURS[2],
+                fontsize=8,
+            )
+        labels = (
+            ("x (px)", "y (px)") if self.on_screen else ("to the person's right (°)", "down (°)")
+        )
+        axes.set(
+            xlim=self.extent[:2],
+            ylim=self.extent[2:],
+            xlabel=labels[0],
+            ylabel=labels[1],
+            autoscale_on=False,
+        )
         return drawing, axes
 
 
@@ -58,7 +89,14 @@ def heat_map(canvas: Canvas) -> Figure | None:
     heat: Array = cv2.GaussianBlur(counts, (0, 0), BINS_ACROSS / 45)
     heat /= heat.max() or 1
     drawing, axes = canvas.draw()
-    axes.imshow(heat, "turbo", extent=canvas.extent, alpha=(4 * heat).clip(0, 0.75), interpolation="bilinear", zorder=2)
+    axes.imshow(
+        heat,
+        "turbo",
+        extent=canvas.extent,
+        alpha=(4 * heat).clip(0, 0.75),
+        interpolation="bilinear",
+        zorder=2,
+    )
     if outside := 1 - counts.sum() / len(points):
         axes.set_title(f"{outside:.0%} of the gaze fell outside", fontsize=10, loc="right")
     return drawing
@@ -69,7 +107,12 @@ def scan_path(canvas: Canvas, session: Session) -> Figure | None:
     if not fixations:
         return None
     spans = [np.searchsorted(session.times_s, (event.start_s, event.end_s)) for event in fixations]
-    x, y = np.array([np.ma.masked_invalid(canvas.points[start : end + 1]).mean(axis=0).filled(np.nan) for start, end in spans]).T
+    x, y = np.array(
+        [
+            np.ma.masked_invalid(canvas.points[start : end + 1]).mean(axis=0).filled(np.nan)
+            for start, end in spans
+        ]
+    ).T
     drawing, axes = canvas.draw()
     axes.plot(x, y, color=pages.COLOURS[0], linewidth=1)
     sizes = [min(120 + 500 * event.duration_s, 2500) for event in fixations]
@@ -80,10 +123,17 @@ def scan_path(canvas: Canvas, session: Session) -> Figure | None:
 
 
 def write_report(
-    path: Path, name: str, session: Session, known: Provenance, stimulus: Picture | None, areas: list[Area]
+    path: Path,
+    name: str,
+    session: Session,
+    known: Provenance,
+    stimulus: Picture | None,
+    areas: list[Area],
 ) -> None:
     if (stimulus or areas) and not session.has_points:
-        raise GazelineError("A stimulus or areas need screen points. Track again with --setup or --profile.")
+        raise GazelineError(
+            "A stimulus or areas need screen points. Track again with --setup or --profile."
+        )
     size_px = None
     if session.has_points:
         size_px = known.setup.screen.size_px or (stimulus.size_px if stimulus else None)
@@ -97,8 +147,16 @@ def write_report(
         if (events := session.of_kind(kind))
     ]
     pages.write_page(
-        path, "recording.html", name=name, known=known, quality=data_quality(session),
-        on_screen=canvas.on_screen, heat_map=heat_map(canvas), scan_path=scan_path(canvas, session),
-        most_fixations=MOST_FIXATIONS, areas=time_in_areas(session, areas), movements=movements,
+        path,
+        "recording.html",
+        name=name,
+        known=known,
+        quality=data_quality(session),
+        on_screen=canvas.on_screen,
+        heat_map=heat_map(canvas),
+        scan_path=scan_path(canvas, session),
+        most_fixations=MOST_FIXATIONS,
+        areas=time_in_areas(session, areas),
+        movements=movements,
         markers=session.markers,
-    )  # fmt: skip
+    )

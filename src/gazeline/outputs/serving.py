@@ -46,7 +46,11 @@ class Serving:
                 attended = self.attention.update(tick.sample)
                 cells = attended.cells()
                 if attended.hit and attended.dwell:
-                    event = {"time_s": round(time_s - start_s, 3), "dwell": attended.hit.name, "point_mm": cells[1:4]}
+                    event = {
+                        "time_s": round(time_s - start_s, 3),
+                        "dwell": attended.hit.name,
+                        "point_mm": cells[1:4],
+                    }
                     print(json.dumps(event), flush=True)
                     markers.append((f"dwell {attended.hit.name}", time_s))
             for mark in self.marker_outlets:

@@ -36,7 +36,9 @@ class Session:
         for sample, row in read_rows(path):
             if sample.time_s is not None:
                 if sample.time_s < last_s:
-                    raise row.error("time_s goes backwards. Sort the rows by it, one recording a file.")
+                    raise row.error(
+                        "time_s goes backwards. Sort the rows by it, one recording a file."
+                    )
                 last_s = sample.time_s
                 if marker := row.text("marker"):
                     markers.append((sample.time_s, marker))
@@ -51,9 +53,16 @@ class Session:
         table = np.frombuffer(values).reshape(-1, 12)
         events = sorted(events + detector.finish(), key=lambda event: event.start_s)
         return cls(
-            table[:, 0], table[:, 1].astype(int), table[:, 2], table[:, 3:5], np.degrees(table[:, 5:7]),
-            table[:, 7:9], table[:, 9:], events, markers,
-        )  # fmt: skip
+            table[:, 0],
+            table[:, 1].astype(int),
+            table[:, 2],
+            table[:, 3:5],
+            np.degrees(table[:, 5:7]),
+            table[:, 7:9],
+            table[:, 9:],
+            events,
+            markers,
+        )
 
     @property
     def interval_s(self) -> float | None:
@@ -62,7 +71,9 @@ class Session:
         steps = steps[steps > 0]
         if not len(steps):
             return None
-        return float(steps[steps < 1.5 * np.median(steps)].mean())  # the median alone keeps the clock's rounding
+        return float(
+            steps[steps < 1.5 * np.median(steps)].mean()
+        )  # the median alone keeps the clock's rounding
 
     @property
     def has_points(self) -> bool:

@@ -20,7 +20,9 @@ LEAST_CONFIDENCE = 0.3
 class Sender:
     def __init__(self, host: str, port: int) -> None:
         try:
-            family, kind, _, _, self._address = socket.getaddrinfo(host, port, type=socket.SOCK_DGRAM)[0]
+            family, kind, _, _, self._address = socket.getaddrinfo(
+                host, port, type=socket.SOCK_DGRAM
+            )[0]
         except socket.gaierror:
             raise GazelineError(f"There is no host {host}.") from None
         self._socket = socket.socket(family, kind)
@@ -44,7 +46,12 @@ class OptiKey(Sender):
 
     def publish(self, tick: Tick) -> None:
         sample = tick.sample
-        if tick.repeated or sample.person or sample.confidence < LEAST_CONFIDENCE or not sample.screen_px:
+        if (
+            tick.repeated
+            or sample.person
+            or sample.confidence < LEAST_CONFIDENCE
+            or not sample.screen_px
+        ):
             return
         x, y = map(round, self._smoother.update(sample.time_s or 0, sample.screen_px))
         while (x, y) in (self._last, (0, 0)):  # OptiKey drops both
@@ -59,7 +66,9 @@ class OpenTrack(Sender):
 
     def __init__(self, host: str, port: int, inverted: list[str]) -> None:
         if unknown := set(inverted) - set(OPENTRACK_AXES):
-            raise GazelineError(f"There is no axis {min(unknown)}; choose from {', '.join(OPENTRACK_AXES)}.")
+            raise GazelineError(
+                f"There is no axis {min(unknown)}; choose from {', '.join(OPENTRACK_AXES)}."
+            )
         super().__init__(host, port)
         self._signs = [-1 if axis in inverted else 1 for axis in OPENTRACK_AXES]
 
@@ -68,4 +77,6 @@ class OpenTrack(Sender):
         if sample.origin_mm and sample.head_rad:
             (x, y, z), (pitch, yaw, roll) = sample.origin_mm, map(math.degrees, sample.head_rad)
             pose = -x / 10, -y / 10, z / 10, yaw, pitch, roll
-            self.send(struct.pack("<6d", *(v * sign for v, sign in zip(pose, self._signs, strict=True))))
+            self.send(
+                struct.pack("<6d", *(v * sign for v, sign in zip(pose, self._signs, strict=True)))
+            )

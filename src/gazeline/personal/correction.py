@@ -28,7 +28,10 @@ def blend(gaze_rad: Array, error_rad: Array, usable: Array) -> Array:
 
 
 def cues_of(readings: Sequence[Reading], usable: Array) -> Cues:
-    gaze, error = np.degrees([r.gaze_rad for r in readings]), np.degrees([r.error_rad for r in readings])
+    gaze, error = (
+        np.degrees([r.gaze_rad for r in readings]),
+        np.degrees([r.error_rad for r in readings]),
+    )
     return Cues(
         blend(gaze, error, usable),
         np.degrees([reading.head_rad for reading in readings]),
@@ -55,7 +58,9 @@ class ReferenceGrid:
         labels = []
         for eye, (looks, features, gaze) in enumerate(self._references):
             keep = [look is not without or len(looks) == 1 for look in looks]
-            apart = differences(self._reader.model.differential, reading.features[eye, None], features[keep])
+            apart = differences(
+                self._reader.model.differential, reading.features[eye, None], features[keep]
+            )
             labels.append(from_nearest(apart, gaze[keep])[0])
         return replace(reading, gaze_rad=self._reader.from_labels(np.array(labels), pose))
 

@@ -68,4 +68,6 @@ class FitWatch:
         self.trouble = next((trouble for trouble, seen in signs.items() if seen), None)
         if self.trouble and self.trouble not in self._said:
             self._said.add(self.trouble)
-            log.warning("The profile may no longer fit. %s Recentre or calibrate again.", self.trouble)
+            log.warning(
+                "The profile may no longer fit. %s Recentre or calibrate again.", self.trouble
+            )

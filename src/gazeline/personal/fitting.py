@@ -34,7 +34,9 @@ def choose_method(method: str | None, reader: Reader) -> Method:
 def astray(looks: Sequence[Look], reader: Reader) -> dict[Look, float]:
     """The looks that the others contradict, at most a third of all, with their misses."""
     found: dict[Look, float] = {}
-    while len(rest := [look for look in looks if look not in found]) > max(FEWEST_TO_JUDGE, 2 * len(looks) / 3):
+    while len(rest := [look for look in looks if look not in found]) > max(
+        FEWEST_TO_JUDGE, 2 * len(looks) / 3
+    ):
         misses = np.linalg.norm(Correction(rest, "process", reader).left_out_rad(), axis=1)
         limit = max(ASTRAY_RAD, ASTRAY_MEDIANS * float(np.median(misses)))
         # Among few looks a wrong one makes its neighbours seem wrong, so they go one by one.
@@ -62,11 +64,11 @@ def fit_profile(
     looks = [look for look in named if same_shape(look.glimpses[0].frame_px, size)]
     notes += [f"{named[look]}: a frame of another shape" for look in named if look not in looks]
     looks = spread(looks, MAX_LOOKS)
-    if not reader.model.absolute:  # they were gathered with the default model
-        named = {look.read_by(reader): named[look] for look in looks}
-        looks = list(named)
     wrong = astray(looks, reader)
-    notes += [f"{named[look]}: looked {np.degrees(miss):.0f}° away from the target" for look, miss in wrong.items()]
+    notes += [
+        f"{named[look]}: looked {np.degrees(miss):.0f}° away from the target"
+        for look, miss in wrong.items()
+    ]
     looks = [look for look in looks if look not in wrong]
     chosen = choose_method(method, reader)
     quality = judge(looks, Correction(looks, chosen, reader).left_out_rad(), setup.known_screen())

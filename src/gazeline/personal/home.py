@@ -24,7 +24,9 @@ def find_profile(name: str) -> Path:
     for path in (Path(name), *(saved for saved in saved_profiles() if saved.stem == name)):
         if path.is_file():
             return path
-    raise GazelineError(f"There is no profile {name}. `gazeline profile list` shows the saved ones.")
+    raise GazelineError(
+        f"There is no profile {name}. `gazeline profile list` shows the saved ones."
+    )
 
 
 def save_calibration(profile: Profile, path: Path) -> None:

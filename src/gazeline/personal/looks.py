@@ -79,14 +79,21 @@ class Look:
 
 def spread(items: Sequence[T], most: int) -> list[T]:
     """Up to so many of the items, evenly spaced."""
-    return [items[int((n + 0.5) * len(items) / min(most, len(items)))] for n in range(min(most, len(items)))]
+    return [
+        items[int((n + 0.5) * len(items) / min(most, len(items)))]
+        for n in range(min(most, len(items)))
+    ]
 
 
 def steadiest(glimpses: Sequence[Glimpse]) -> tuple[Glimpse, ...]:
     """A few frames of a fixation, without those on the way to it or beside a blink."""
-    most_eyes = max((tuple(seen.usable) for seen in glimpses), key=[tuple(s.usable) for s in glimpses].count)
+    most_eyes = max(
+        (tuple(seen.usable) for seen in glimpses), key=[tuple(s.usable) for s in glimpses].count
+    )
     alike = [seen for seen in glimpses if tuple(seen.usable) == most_eyes]
-    gazes = np.nan_to_num([seen.reading.gaze_rad[seen.usable].mean(axis=0) for seen in alike])
+    gazes = np.array([seen.reading.gaze_rad[seen.usable].mean(axis=0) for seen in alike])
     apart = np.linalg.norm(gazes - np.median(gazes, axis=0), axis=1)
     near = apart <= 1.5 * np.median(apart) + 1e-9
-    return tuple(spread([seen for seen, keep in zip(alike, near, strict=True) if keep], MAX_GLIMPSES))
+    return tuple(
+        spread([seen for seen, keep in zip(alike, near, strict=True) if keep], MAX_GLIMPSES)
+    )

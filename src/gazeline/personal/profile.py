@@ -33,17 +33,33 @@ class Profile:
     model: str
     """The identity of the model whose readings the looks carry; any other reads them anew."""
     quality: Quality
-    created: str = field(default_factory=lambda: datetime.now().astimezone().isoformat(timespec="seconds"))
+    created: str = field(
+        default_factory=lambda: datetime.now().astimezone().isoformat(timespec="seconds")
+    )
 
     @classmethod
     def load(cls, path: str | Path) -> "Profile":
         header, looks = storage.read(Path(path))
-        return cls(looks, header.setup, header.method, header.mirrored, header.model, header.quality, header.created)
+        return cls(
+            looks,
+            header.setup,
+            header.method,
+            header.mirrored,
+            header.model,
+            header.quality,
+            header.created,
+        )
 
     def save(self, path: str | Path) -> None:
         header = storage.Header(
-            storage.FORMAT_VERSION, self.created, self.setup, self.method, self.mirrored, self.model, self.quality
-        )  # fmt: skip
+            storage.FORMAT_VERSION,
+            self.created,
+            self.setup,
+            self.method,
+            self.mirrored,
+            self.model,
+            self.quality,
+        )
         storage.write(Path(path), header, self.looks)
 
     @property
@@ -51,7 +67,10 @@ class Profile:
         return self.looks[0].glimpses[0].frame_px
 
     def signatures(self) -> Array:
-        return np.array([look.glimpses[0].signature for look in spread(self.looks, MAX_SIGNATURES)] + [self.looks[-1].glimpses[0].signature])
+        return np.array(
+            [look.glimpses[0].signature for look in spread(self.looks, MAX_SIGNATURES)]
+            + [self.looks[-1].glimpses[0].signature]
+        )
 
     def read_by(self, reader: Reader) -> "Profile":
         if reader.model.identity == self.model:
@@ -61,10 +80,19 @@ class Profile:
 
     def with_look(self, look: Look) -> "Profile":
         """When full, the oldest click makes room; failing that, the oldest look of any kind."""
-        looks = [*self.looks, look if look.kind != "click" else replace(look, glimpses=tuple(spread(look.glimpses, 1)))]
+        looks = [
+            *self.looks,
+            look
+            if look.kind != "click"
+            else replace(look, glimpses=tuple(spread(look.glimpses, 1))),
+        ]
         if len(looks) > MAX_LOOKS:
             clicks = [old for old in looks if old.kind == "click"]
-            gone = clicks[0] if len(clicks) > MAX_LOOKS // 4 else next((old for old in looks if old.kind != "recentre"), looks[0])
+            gone = (
+                clicks[0]
+                if len(clicks) > MAX_LOOKS // 4
+                else next((old for old in looks if old.kind != "recentre"), looks[0])
+            )
             looks.remove(gone)
         return replace(self, looks=tuple(looks))
 
@@ -72,7 +100,9 @@ class Profile:
         if not same_shape(size_px, self.frame_px):
             raise GazelineError(
                 "The profile was made with {}x{} frames, but this one is {}x{}, another aspect "
-                "ratio. Use the same camera and mode, or calibrate again.".format(*self.frame_px, *size_px)
+                "ratio. Use the same camera and mode, or calibrate again.".format(
+                    *self.frame_px, *size_px
+                )
             )
 
     def geometry_for(self, given: Setup) -> Setup:
@@ -83,7 +113,9 @@ class Profile:
         if now.size_mm and np.abs(np.divide(now.size_mm, own.size_mm) - 1).max() > SAME_MONITOR:
             raise GazelineError(
                 "The profile was made on another monitor: {:.0f} x {:.0f} mm, and this one is "
-                "{:.0f} x {:.0f} mm. Calibrate for this one, or choose its profile.".format(*own.size_mm, *now.size_mm)
+                "{:.0f} x {:.0f} mm. Calibrate for this one, or choose its profile.".format(
+                    *own.size_mm, *now.size_mm
+                )
             )
         moved = now.translation_mm and now.translation_mm != own.translation_mm
         if moved or (given.camera.matrix and given.camera != self.setup.camera):
@@ -94,7 +126,9 @@ class Profile:
         try:
             screen: ScreenSetup = changed(own, size_px=now.size_px or own.size_px)
         except ValueError:
-            raise GazelineError("The profile was made on another monitor, of another shape.") from None
+            raise GazelineError(
+                "The profile was made on another monitor, of another shape."
+            ) from None
         return Setup(screen, self.setup.camera)
 
 

@@ -34,14 +34,24 @@ class Quality(Struct, frozen=True):
     def grade(self) -> str:
         if self.error_deg is None:
             return "unknown"
-        return "good" if self.error_deg <= GOOD_DEG else "fair" if self.error_deg <= FAIR_DEG else "poor"
+        return (
+            "good"
+            if self.error_deg <= GOOD_DEG
+            else "fair"
+            if self.error_deg <= FAIR_DEG
+            else "poor"
+        )
 
     def summary(self) -> str:
         lines = [f"Calibrated on {self.looks} look{'s' * (self.looks != 1)}."]
         if self.error_deg is None:
-            lines.append(f"It takes {FEWEST_TO_JUDGE} looks to tell what error to expect; 12 are best.")
+            lines.append(
+                f"It takes {FEWEST_TO_JUDGE} looks to tell what error to expect; 12 are best."
+            )
         else:
-            lines.append(f"Expect an error of {self.error_deg:.1f}° ({self.error_mm:.0f} mm): a {self.grade} fit.")
+            lines.append(
+                f"Expect an error of {self.error_deg:.1f}° ({self.error_mm:.0f} mm): a {self.grade} fit."
+            )
         if self.weakest:
             lines.append(f"Weakest part of the screen: {self.weakest}, at {self.weakest_deg:.1f}°.")
         if self.lag_s is not None:
@@ -70,4 +80,10 @@ def judge(looks: Sequence[Look], misses_rad: Array, screen: Screen | None) -> Qu
         return Quality(len(looks), round(error_deg, 2), round(error_mm, 1))
     regions = np.array([region_of(look.target_mm, screen) for look in looks])
     worst, weakest = max((errors[regions == name].mean(), name) for name in set(regions.tolist()))
-    return Quality(len(looks), round(error_deg, 2), round(error_mm, 1), weakest, round(float(np.degrees(worst)), 2))
+    return Quality(
+        len(looks),
+        round(error_deg, 2),
+        round(error_mm, 1),
+        weakest,
+        round(float(np.degrees(worst)), 2),
+    )

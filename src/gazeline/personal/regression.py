@@ -114,7 +114,9 @@ class Polynomial:
         while order and (order + 1) * (order + 2) / 2 >= len(residual):
             order -= 1
         self._powers = [
-            list(axes) for n in range(order + 1) for axes in combinations_with_replacement((0, 1), n)
+            list(axes)
+            for n in range(order + 1)
+            for axes in combinations_with_replacement((0, 1), n)
         ]
         self._low, self._high = cues.gaze.min(axis=0), cues.gaze.max(axis=0)
         earlier = np.unique(epochs)[:-1]

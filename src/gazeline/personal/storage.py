@@ -76,7 +76,15 @@ def read(path: Path) -> tuple[Header, tuple[Look, ...]]:
                     f"{path} is a version {version} profile, from a newer Gazeline. Please upgrade."
                 )
             return msgspec.json.decode(text, type=Header), as_looks(dict(archive))
-    except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, NotImplementedError):
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        LookupError,
+        TypeError,
+        ValueError,
+        NotImplementedError,
+    ):
         raise GazelineError(f"{path} is not a Gazeline profile, or it is damaged.") from None
 
 

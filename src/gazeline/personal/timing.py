@@ -1,11 +1,14 @@
 """Matches the frames of a recording to the targets that the eyes were on."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from gazeline.arrays import Array
 from gazeline.geometry.angles import angles_from_direction
+from gazeline.personal.looks import MAX_GLIMPSES, Glimpse, Look, spread
+from gazeline.personal.profile import MAX_LOOKS
 
 LAGS_S = np.arange(-0.1, 0.61, 0.01)
 GLIDE_MM = 25.0
@@ -28,11 +31,16 @@ class Trace:
         known = np.isfinite(targets_mm[:, 0])
         if not known.any():
             return np.inf
-        truth, gaze = angles_from_direction((targets_mm - self.origins_mm)[known]), self.gaze_rad[known]
+        truth, gaze = (
+            angles_from_direction((targets_mm - self.origins_mm)[known]),
+            self.gaze_rad[known],
+        )
         if len(np.unique(targets_mm[known], axis=0)) < 5:
             return float(np.linalg.norm(truth - gaze, axis=1).mean())
         design = np.c_[gaze, np.ones(len(gaze))]
-        return float(np.linalg.norm(truth - design @ np.linalg.lstsq(design, truth)[0], axis=1).mean())
+        return float(
+            np.linalg.norm(truth - design @ np.linalg.lstsq(design, truth)[0], axis=1).mean()
+        )
 
 
 def target_path(times_s: Array, listed_s: Array, targets_mm: Array) -> Array:
@@ -50,7 +58,9 @@ def target_path(times_s: Array, listed_s: Array, targets_mm: Array) -> Array:
     return path
 
 
-def held(times_s: Array, listed_s: Array, targets_mm: Array, first_s: float, last_s: float) -> Array:
+def held(
+    times_s: Array, listed_s: Array, targets_mm: Array, first_s: float, last_s: float
+) -> Array:
     """Each row's target from `first_s` to `last_s` after its time, unless the next row comes first."""
     row = (np.searchsorted(listed_s, times_s - min(first_s, 0), "right") - 1).clip(0)
     since = times_s - listed_s[row]
@@ -69,7 +79,9 @@ def align(trace: Trace, listed_s: Array, targets_mm: Array) -> tuple[Array, floa
         )
         instant, onset = map(trace.misfit, readings)
         return readings[onset < 0.9 * instant], None
-    misfits = np.array([trace.misfit(target_path(trace.times_s - lag, listed_s, targets_mm)) for lag in LAGS_S])
+    misfits = np.array(
+        [trace.misfit(target_path(trace.times_s - lag, listed_s, targets_mm)) for lag in LAGS_S]
+    )
     if np.ptp(targets_mm, axis=0).max() < 2 * LOOK_APART_MM or not np.isfinite(misfits).any():
         return target_path(trace.times_s, listed_s, targets_mm), None
     lag_s = round(float(np.median(LAGS_S[misfits <= 1.001 * misfits.min()])), 3)
@@ -87,8 +99,15 @@ def into_looks(targets_mm: Array) -> list[Array]:
     return [np.array(run) for run in runs]
 
 
-def steadiest_frames(trace: Trace, run: Array) -> Array:
-    """The half of a run whose gaze is most typical of it: not on the way, nor beside a blink."""
-    gaze = trace.gaze_rad[run]
-    apart = np.linalg.norm(gaze - np.median(gaze, axis=0), axis=1)
-    return run[apart <= np.median(apart) + 1e-9]
+def frames_of_looks(trace: Trace, targets_mm: Array) -> list[list[int]]:
+    """For each look, a few frames whose gaze is typical of it: not on the way, nor by a blink."""
+    chosen = []
+    for run in spread(into_looks(targets_mm), MAX_LOOKS):
+        apart = np.linalg.norm(trace.gaze_rad[run] - np.median(trace.gaze_rad[run], axis=0), axis=1)
+        chosen.append(spread(run[apart <= np.median(apart) + 1e-9].tolist(), MAX_GLIMPSES))
+    return chosen
+
+
+def look_of(frames: list[int], glimpses: Mapping[int, Glimpse], targets_mm: Array) -> Look:
+    alike = [n for n in frames if (glimpses[n].usable == glimpses[frames[0]].usable).all()]
+    return Look(tuple(glimpses[n] for n in alike), targets_mm[alike].mean(axis=0))

@@ -75,7 +75,11 @@ class LiveCamera:
             if grabbed == 1:
                 first_s = now_s
             elif grabbed == 31 and (rate_hz := 30 / (now_s - first_s)) < 0.7 * WANTED_RATE_HZ:
-                log.warning("Camera %d gives %.0f frames a second; more light may help.", self.index, rate_hz)
+                log.warning(
+                    "Camera %d gives %.0f frames a second; more light may help.",
+                    self.index,
+                    rate_hz,
+                )
             if now_s - last_s >= self.rest_s and (read := self._device.retrieve())[0]:
                 last_s = now_s
                 with self._arrived:

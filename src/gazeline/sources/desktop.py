@@ -18,7 +18,9 @@ class Monitor:
     def setup(self, guess_size: bool = False) -> Setup:
         """Projectors and virtual screens report no size, or an absurd one."""
         try:
-            screen = ScreenSetup(self.size_px, self.size_mm if min(self.size_mm or [0]) >= 50 else None)
+            screen = ScreenSetup(
+                self.size_px, self.size_mm if min(self.size_mm or [0]) >= 50 else None
+            )
         except ValueError:
             screen = ScreenSetup(self.size_px)
         if guess_size and not screen.size_mm:
@@ -40,7 +42,9 @@ def monitors() -> list[Monitor]:
             monitor.name or "unnamed",
             (monitor.x, monitor.y),
             (monitor.width, monitor.height),
-            (monitor.width_mm, monitor.height_mm) if monitor.width_mm and monitor.height_mm else None,
+            (monitor.width_mm, monitor.height_mm)
+            if monitor.width_mm and monitor.height_mm
+            else None,
         )
         for monitor in found
     ]

@@ -30,13 +30,17 @@ class Source:
 
 def camera_index(name: SourceName) -> int | None:
     """A number names a camera, even beside a file of that name; `./0` names the file."""
-    return int(name) if isinstance(name, int) or (isinstance(name, str) and name.isdecimal()) else None
+    return (
+        int(name) if isinstance(name, int) or (isinstance(name, str) and name.isdecimal()) else None
+    )
 
 
 def open_source(name: SourceName, camera_size_px: Size | None = None, threads: int = 1) -> Source:
     if (index := camera_index(name)) is not None:
         if not 0 <= index < 100:
-            raise GazelineError(f"There is no camera {index}. For a file or folder, write ./{index}.")
+            raise GazelineError(
+                f"There is no camera {index}. For a file or folder, write ./{index}."
+            )
         return Source(LiveCamera(index, camera_size_px), rate_hz=WANTED_RATE_HZ)
     path = Path(str(name))
     if path.is_dir():

@@ -14,7 +14,19 @@ from gazeline.picture import MAX_PIXELS, Picture
 from gazeline.sources.frame import Frame
 
 log = logging.getLogger(__name__)
-SUFFIXES = {".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".webp", ".avif", ".pgm", ".ppm"}
+SUFFIXES = {
+    ".jpg",
+    ".jpeg",
+    ".jfif",
+    ".png",
+    ".bmp",
+    ".tif",
+    ".tiff",
+    ".webp",
+    ".avif",
+    ".pgm",
+    ".ppm",
+}
 
 
 def is_picture(path: Path) -> bool:
@@ -31,9 +43,13 @@ def read_picture(path: Path) -> Picture:
             if image.width * image.height > MAX_PIXELS:
                 raise too_large
             ImageOps.exif_transpose(image, in_place=True)
-            if image.mode.startswith("I"):  # Pillow would clip deep grey; sensors fill 10 to 16 bits
+            if image.mode.startswith(
+                "I"
+            ):  # Pillow would clip deep grey; sensors fill 10 to 16 bits
                 deep = np.asarray(image)
-                return Picture.of((deep >> max(0, int(deep.max()).bit_length() - 8)).astype(np.uint8))
+                return Picture.of(
+                    (deep >> max(0, int(deep.max()).bit_length() - 8)).astype(np.uint8)
+                )
             rgb = np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
     except Image.DecompressionBombError:
         raise too_large from None

@@ -46,7 +46,9 @@ class Video:
         self.path = path
         try:  # A playlist could otherwise send FFmpeg to the network.
             self._container = av.open(
-                str(path.resolve()), options={"protocol_whitelist": "file"}, metadata_errors="ignore"
+                str(path.resolve()),
+                options={"protocol_whitelist": "file"},
+                metadata_errors="ignore",
             )
         except av.FFmpegError:
             raise GazelineError(
@@ -54,7 +56,11 @@ class Video:
                 "may have been cut off before its index was written."
             ) from None
         streams = self._container.streams.video
-        if not streams or self._container.format.name in TEXT_FORMATS or not streams[0].codec_context:
+        if (
+            not streams
+            or self._container.format.name in TEXT_FORMATS
+            or not streams[0].codec_context
+        ):
             raise GazelineError(f"{path} holds no video.")
         self._stream = stream = streams[0]
         if stream.width * stream.height > MAX_PIXELS:
@@ -72,7 +78,10 @@ class Video:
         if stream.duration and stream.time_base:
             return float(stream.duration * stream.time_base)
         if tag := stream.metadata.get("DURATION"):  # Matroska's, which is the time of the end
-            return float(np.dot([float(part) for part in tag.split(":")], [3600, 60, 1])) - self._start_s
+            return (
+                float(np.dot([float(part) for part in tag.split(":")], [3600, 60, 1]))
+                - self._start_s
+            )
         return (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0
 
     def __iter__(self) -> Iterator[Frame]:
@@ -87,9 +96,16 @@ class Video:
                         damaged += 1
                         continue
                     for frame in frames:
-                        time_s = count / self.rate_hz if frame.pts is None else frame.time - self._start_s
+                        time_s = (
+                            count / self.rate_hz
+                            if frame.pts is None
+                            else frame.time - self._start_s
+                        )
                         longest_s = max(longest_s, time_s - end_s)
-                        count, end_s = count + 1, time_s + float(frame.duration * (frame.time_base or 0))
+                        count, end_s = (
+                            count + 1,
+                            time_s + float(frame.duration * (frame.time_base or 0)),
+                        )
                         yield Frame(as_picture(frame), time_s)
             except av.FFmpegError:
                 damaged += 1

@@ -44,10 +44,14 @@ def read(folder: Path, options: Options) -> Iterator[Record]:
             if needed not in names:
                 raise GazelineError(f"{path} has no {needed} column.")
         for place, fields in list(rows(path, len(names)))[1:]:
-            yield read_row(folder, path.stem, place, dict(zip(names, fields, strict=False)), options)
+            yield read_row(
+                folder, path.stem, place, dict(zip(names, fields, strict=False)), options
+            )
 
 
-def read_row(folder: Path, person: str, place: str, row: dict[str, str], options: Options) -> Record:
+def read_row(
+    folder: Path, person: str, place: str, row: dict[str, str], options: Options
+) -> Record:
     mirrored = row.get("WhichEye") == "right"
 
     def vector(column: str) -> Array:

@@ -46,7 +46,9 @@ def read(folder: Path, options: Options) -> Iterator[Record]:
             pose = values[14:20]
             if options.refit_pose:
                 pose = six_point_pose(values[2:14], laptop.camera)
-            counts = listed[name] if listed else (int(fields[27] == "left"), int(fields[27] != "left"))
+            counts = (
+                listed[name] if listed else (int(fields[27] == "left"), int(fields[27] != "left"))
+            )
             parts = laptop.parts(image, pose, values[23:26], options, face=True)
             yield Record(person.name, name.split("/")[0], name, parts, counts)
         if other_size:

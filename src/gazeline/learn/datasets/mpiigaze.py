@@ -53,7 +53,9 @@ def read(folder: Path, options: Options) -> Iterator[Record]:
     for person in sorted(path.glob("p[0-9]*")):
         listed = eye_list(lists / f"{person.name}.txt") if lists.is_dir() else None
         missing = set(listed or ())
-        for record in read_patches(person, listed) if normalised else read_frames(person, listed, options):
+        for record in (
+            read_patches(person, listed) if normalised else read_frames(person, listed, options)
+        ):
             missing.discard(record.name)
             yield record
         if missing:
@@ -93,4 +95,6 @@ def read_patches(person: Path, listed: Listed) -> Iterator[Record]:
                     side: Part(image[index], gaze[index], head_from_vector(pose[index]))
                     for side, (image, gaze, pose) in eyes.items()
                 }
-                yield Record(person.name, path.stem, name, parts, listed[name] if listed else (1, 1))
+                yield Record(
+                    person.name, path.stem, name, parts, listed[name] if listed else (1, 1)
+                )

@@ -35,7 +35,10 @@ class Dataset:
 def fingerprint(folder: Path, options: Options) -> str:
     """Changes whenever a file does, or the evaluation list that may lie outside the folder."""
     digest = hashlib.sha256(repr((STORE_VERSION, folder, options)).encode())
-    lists = [folder.parent / "MPIIGaze/Evaluation Subset", folder.parent.parent / "Evaluation Subset"]
+    lists = [
+        folder.parent / "MPIIGaze/Evaluation Subset",
+        folder.parent.parent / "Evaluation Subset",
+    ]
     for top in (folder, *lists):
         for parent, _, names in sorted(os.walk(top, followlinks=True)):
             for name in sorted(names):

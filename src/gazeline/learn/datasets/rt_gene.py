@@ -32,4 +32,6 @@ def read(folder: Path, options: Options) -> Iterator[Record]:
                 if side == FACE:
                     patch = cv2.resize(patch, normalise.FACE.size_px, interpolation=cv2.INTER_AREA)
                 parts[side] = Part(patch, gaze, head)
-            yield Record(person.name[:4], str(index // FRAMES_A_STRETCH), f"{index:06}", parts, (1, 0))
+            yield Record(
+                person.name[:4], str(index // FRAMES_A_STRETCH), f"{index:06}", parts, (1, 0)
+            )

@@ -25,7 +25,9 @@ def read_eye(labels: Path) -> list[Part]:
     require_file(path)
     try:
         with zipfile.ZipFile(path) as archive:
-            names = sorted((n for n in archive.namelist() if n.endswith(".bmp")), key=lambda n: (len(n), n))
+            names = sorted(
+                (n for n in archive.namelist() if n.endswith(".bmp")), key=lambda n: (len(n), n)
+            )
             patches = [decode(archive.read(name), path / name, colour=False) for name in names]
     except zipfile.BadZipFile:
         raise GazelineError(f"{path} is not a readable zip file.") from None

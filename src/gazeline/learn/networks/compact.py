@@ -24,7 +24,9 @@ class Encoder(nn.Module):
             nn.Linear(96 * 5 * 8, 128),
         )
         self.head = nn.Sequential(Scale(3), nn.Linear(2, 128)) if head_pose else nn.Identity()
-        self.mix = nn.Sequential(nn.BatchNorm1d(128), nn.SiLU(), nn.Linear(128, FEATURES), nn.SiLU())
+        self.mix = nn.Sequential(
+            nn.BatchNorm1d(128), nn.SiLU(), nn.Linear(128, FEATURES), nn.SiLU()
+        )
 
     def forward(self, eye: Tensor, head: Tensor | None = None) -> Tensor:
         seen = self.eye(eye)

@@ -24,8 +24,12 @@ class Vgg16(nn.Module):
                 channels = width
             layers.append(nn.MaxPool2d(2))
         self.features = nn.Sequential(*layers)
-        self.mean = nn.Buffer(255 * torch.tensor([0.485, 0.456, 0.406]).view(1, 3, 1, 1), persistent=False)
-        self.spread = nn.Buffer(255 * torch.tensor([0.229, 0.224, 0.225]).view(1, 3, 1, 1), persistent=False)
+        self.mean = nn.Buffer(
+            255 * torch.tensor([0.485, 0.456, 0.406]).view(1, 3, 1, 1), persistent=False
+        )
+        self.spread = nn.Buffer(
+            255 * torch.tensor([0.229, 0.224, 0.225]).view(1, 3, 1, 1), persistent=False
+        )
 
     def forward(self, patch: Tensor) -> Tensor:
         planes = [patch] * 3 if patch.shape[1] == 1 else [patch[:, n : n + 1] for n in (2, 1, 0)]
@@ -41,7 +45,9 @@ def load_imagenet(network: GazeNetwork) -> None:
     try:
         path = hf_hub_download(IMAGENET_WEIGHTS, "model.safetensors")
     except (HfHubHTTPError, LocalEntryNotFoundError) as error:
-        raise GazelineError(f"Could not fetch {IMAGENET_WEIGHTS} from huggingface.co: {error}") from None
+        raise GazelineError(
+            f"Could not fetch {IMAGENET_WEIGHTS} from huggingface.co: {error}"
+        ) from None
     with safe_open(path, "pt") as weights:
         for vgg in network.modules():
             if isinstance(vgg, Vgg16):

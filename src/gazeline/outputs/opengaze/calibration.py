@@ -60,7 +60,9 @@ class Run:
         screen, reader = tracker.screen, Reader(Model(tracker.model.path))
         assert screen
         looks = {
-            number: Look(steadiest(spread(seen, 30)), screen.in_camera(np.multiply(point, screen.size_px)))
+            number: Look(
+                steadiest(spread(seen, 30)), screen.in_camera(np.multiply(point, screen.size_px))
+            )
             for number, (point, seen) in enumerate(zip(self.points, self._glimpses, strict=True))
             if seen
         }
@@ -81,6 +83,8 @@ class Run:
             point = screen.intersect(view.centre_mm, view.direction(look.truth_rad - miss))
             if point is not None:
                 estimates[number] = tuple((point / screen.size_px).tolist())
-                errors_px.append(np.linalg.norm(point - np.multiply(self.points[number], screen.size_px)))
+                errors_px.append(
+                    np.linalg.norm(point - np.multiply(self.points[number], screen.size_px))
+                )
         log.info("%s", profile.quality.summary())
         return Outcome(profile, estimates, float(np.mean(errors_px or [0])))

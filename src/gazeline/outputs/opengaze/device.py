@@ -8,7 +8,14 @@ from collections.abc import Callable
 from typing import Protocol
 
 from gazeline.api.live import Tick
-from gazeline.outputs.opengaze.calibration import DEFAULT_POINTS, MAX_POINTS, Fraction, Outcome, Plan, Run
+from gazeline.outputs.opengaze.calibration import (
+    DEFAULT_POINTS,
+    MAX_POINTS,
+    Fraction,
+    Outcome,
+    Plan,
+    Run,
+)
 from gazeline.outputs.opengaze.messages import Request, element, token
 from gazeline.outputs.opengaze.records import SWITCHES, UNMEASURED, Records, tick_rate_hz
 from gazeline.outputs.opengaze.server import Client, Server
@@ -48,7 +55,11 @@ class OpenGaze:
         assert tracker.screen
         self.markers: deque[tuple[str, float]] = deque(maxlen=MAX_WAITING_MARKERS)
         """Each marker as it came, with its time, for the recording to take."""
-        self._tracker, self._screen, self._records = tracker, tracker.screen, Records(tracker.screen, latency_s)
+        self._tracker, self._screen, self._records = (
+            tracker,
+            tracker.screen,
+            Records(tracker.screen, latency_s),
+        )
         self._window, self._on_calibrated = window, on_calibrated
         self._once: deque[str] = deque(maxlen=MAX_WAITING_MARKERS)
         self._standing, self._camera_px = "0", (0, 0)
@@ -69,7 +80,9 @@ class OpenGaze:
             self._tracker.use(profile)
             self._on_calibrated(profile)
         self._camera_px = tick.picture.size_px if tick.picture else self._camera_px
-        fields = self._records.fields(tick.sample, self._once.popleft() if self._once else self._standing)
+        fields = self._records.fields(
+            tick.sample, self._once.popleft() if self._once else self._standing
+        )
         self._server.loop.call_soon_threadsafe(self._send_record, fields)
 
     def close(self) -> None:
@@ -89,15 +102,27 @@ class OpenGaze:
         try:
             values = request.values if request.verb == "SET" else None
             if request.name.startswith("CALIBRATE_"):
-                return element("ACK", request.name, **self._calibration_setting(request.name, values))
+                return element(
+                    "ACK", request.name, **self._calibration_setting(request.name, values)
+                )
             return element("ACK", request.name, **self._setting(client, request.name, values))
         except (KeyError, ValueError):
             return element("NACK", request.name)
 
-    def _setting(self, client: Client, name: str, values: dict[str, str] | None) -> dict[str, object]:
-        if (switch := name.removeprefix("ENABLE_SEND_")) != name and switch in (*SWITCHES, *UNMEASURED, "DATA"):
+    def _setting(
+        self, client: Client, name: str, values: dict[str, str] | None
+    ) -> dict[str, object]:
+        if (switch := name.removeprefix("ENABLE_SEND_")) != name and switch in (
+            *SWITCHES,
+            *UNMEASURED,
+            "DATA",
+        ):
             if values is not None:
-                (client.switches.add if bounded(values["STATE"], 0, 1) else client.switches.discard)(switch)
+                (
+                    client.switches.add
+                    if bounded(values["STATE"], 0, 1)
+                    else client.switches.discard
+                )(switch)
             return {"STATE": int(switch in client.switches)}
         if name == "USER_DATA":
             return {"VALUE": self._standing if values is None else self._mark(values)}
@@ -126,7 +151,9 @@ class OpenGaze:
                 plan.delay_s = plan.delay_s if values is None else bounded(values["VALUE"], 0, 60)
                 return {"VALUE": plan.delay_s}
             case "TIMEOUT":
-                plan.timeout_s = plan.timeout_s if values is None else bounded(values["VALUE"], 0.01, 60)
+                plan.timeout_s = (
+                    plan.timeout_s if values is None else bounded(values["VALUE"], 0.01, 60)
+                )
                 return {"VALUE": plan.timeout_s}
             case "CLEAR" | "RESET" as action:
                 if values is not None:
@@ -139,7 +166,11 @@ class OpenGaze:
                         raise ValueError(name)
                     if [point] != plan.points[-1:]:  # PyGaze sends again when the ACK is slow
                         plan.points.append(point)
-                listed = {f"{axis}{n}": v for n, point in enumerate(plan.points, 1) for axis, v in zip("XY", point, strict=True)}
+                listed = {
+                    f"{axis}{n}": v
+                    for n, point in enumerate(plan.points, 1)
+                    for axis, v in zip("XY", point, strict=True)
+                }
                 return {"PTS": len(plan.points), **listed}
             case "SHOW":
                 if values is not None:
@@ -173,12 +204,16 @@ class OpenGaze:
         window = self._window if self._shown else None
         drawn = not self._shown or bool(window and await asyncio.to_thread(window.open))
         if not drawn:
-            log.warning("The client asked for targets to be drawn here, which needs a desktop and the app extra.")
+            log.warning(
+                "The client asked for targets to be drawn here, which needs a desktop and the app extra."
+            )
         run = Run(self._plan)
         self._run = run if drawn else None  # looks at targets that nobody saw would be wrong
         await asyncio.sleep(ANNOUNCE_AFTER_S / 2)
         if self._has_calibrated:  # PyGaze expects a retry to begin with the last point again
-            self._tell_all("CALIB_START_PT", PT=len(run.points), CALX=run.points[-1][0], CALY=run.points[-1][1])
+            self._tell_all(
+                "CALIB_START_PT", PT=len(run.points), CALX=run.points[-1][0], CALY=run.points[-1][1]
+            )
         await asyncio.sleep(ANNOUNCE_AFTER_S / 2)
         for number, (x, y) in enumerate(run.points, 1):
             if window and drawn:
@@ -190,7 +225,9 @@ class OpenGaze:
         self._outcome = await asyncio.to_thread(run.outcome, self._tracker)
         self._fresh, self._task, self._has_calibrated = self._outcome.profile, None, True
         result: dict[str, object] = {}
-        for n, (point, estimate) in enumerate(zip(run.points, self._outcome.estimates, strict=True), 1):
+        for n, (point, estimate) in enumerate(
+            zip(run.points, self._outcome.estimates, strict=True), 1
+        ):
             (x, y), valid = estimate or (0.0, 0.0), int(estimate is not None)
             result |= {f"CALX{n}": point[0], f"CALY{n}": point[1]}
             for side in "LR":

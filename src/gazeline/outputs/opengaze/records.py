@@ -49,7 +49,9 @@ class Records:
         fixation, valid = self._events.fixation, int(sample.screen_px is not None)
         if fixation and fixation.start_s != self._fixation_s:
             self._fixations, self._fixation_s = self._fixations + 1, fixation.start_s
-        fixed_x, fixed_y = self._fraction(fixation.screen_px) if fixation and fixation.screen_px else (x, y)
+        fixed_x, fixed_y = (
+            self._fraction(fixation.screen_px) if fixation and fixation.screen_px else (x, y)
+        )
         groups: dict[str, dict[str, object]] = {
             "COUNTER": {"CNT": self._count},
             "TIME": {"TIME": time_s - self._start_s},
@@ -64,7 +66,10 @@ class Records:
             },
             "POG_BEST": {"BPOGX": x, "BPOGY": y, "BPOGV": valid},
             "CURSOR": {"CX": 0.0, "CY": 0.0, "CS": 0},
-            "BLINK": {"BKID": (self._blinks + 1) * (sample.status == "eyes_closed"), "BKDUR": self._blink_s},
+            "BLINK": {
+                "BKID": (self._blinks + 1) * (sample.status == "eyes_closed"),
+                "BKDUR": self._blink_s,
+            },
             "USER_DATA": {"USER": marker},
         }
         for side, eye in (("LEFT", sample.left), ("RIGHT", sample.right)):
@@ -72,12 +77,24 @@ class Records:
         return {switch: attributes(values) for switch, values in groups.items()}
 
 
-def eye_groups(side: str, eye: Eye | None, x: float, y: float, valid: int) -> dict[str, dict[str, object]]:
+def eye_groups(
+    side: str, eye: Eye | None, x: float, y: float, valid: int
+) -> dict[str, dict[str, object]]:
     """Both eyes carry the combined point, which is better than either's own."""
     s, centre_mm = side[0], eye.centre_mm if eye else (0.0, 0.0, 0.0)
     place = {f"{s}EYE{axis}": value / 1000 for axis, value in zip("XYZ", centre_mm, strict=True)}
     return {
-        f"POG_{side}": {f"{s}POGX": x, f"{s}POGY": y, f"{s}POGV": int(bool(valid and eye and eye.gaze_rad))},
-        f"PUPIL_{side}": {f"{s}PCX": 0.0, f"{s}PCY": 0.0, f"{s}PD": 0.0, f"{s}PS": 0.0, f"{s}PV": 0},
+        f"POG_{side}": {
+            f"{s}POGX": x,
+            f"{s}POGY": y,
+            f"{s}POGV": int(bool(valid and eye and eye.gaze_rad)),
+        },
+        f"PUPIL_{side}": {
+            f"{s}PCX": 0.0,
+            f"{s}PCY": 0.0,
+            f"{s}PD": 0.0,
+            f"{s}PS": 0.0,
+            f"{s}PV": 0,
+        },
         f"EYE_{side}": {**place, f"{s}PUPILD": 0.0, f"{s}PUPILV": 0},
     }

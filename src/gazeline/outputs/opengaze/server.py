@@ -32,15 +32,21 @@ class Client:
 
 
 class Server:
-    def __init__(self, host: str, port: int, answer: Callable[[Client, Request | None], bytes]) -> None:
+    def __init__(
+        self, host: str, port: int, answer: Callable[[Client, Request | None], bytes]
+    ) -> None:
         try:
-            listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+            listener = socket.create_server(
+                (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+            )
         except OSError as error:
             raise GazelineError(f"Cannot listen on {host} port {port}: {error.strerror}.") from None
         self.port: int = listener.getsockname()[1]
         self.clients: set[Client] = set()
         self.loop, self._answer = asyncio.new_event_loop(), answer
-        self._server = self.loop.run_until_complete(asyncio.start_server(self._serve, sock=listener))
+        self._server = self.loop.run_until_complete(
+            asyncio.start_server(self._serve, sock=listener)
+        )
         self._thread = threading.Thread(target=self.loop.run_forever, daemon=True)
         self._thread.start()
 

@@ -1,0 +1,110 @@
+"""Windows that take chessboard and mirror photos by themselves. The photos stay in memory."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from gazeline.app import desktop
+from gazeline.app.running import show_while
+from gazeline.app.window import Window
+from gazeline.arrays import Array, Image
+from gazeline.errors import GazelineError
+from gazeline.geometry.board import Board
+from gazeline.geometry.chessboard import find_corners
+from gazeline.picture import Size
+from gazeline.pointer.positioning import mirror_image
+from gazeline.pointer.settings import Settings
+from gazeline.pointer.view import View
+from gazeline.sources.frame import Frame
+from gazeline.sources.live import open_live
+
+CHESSBOARD_PHOTOS, MIRROR_PHOTOS = 15, 8
+STILL, NEW = 0.004, 0.04
+"""Moves of the board's outline, as shares of the frame's width."""
+
+
+@dataclass
+class Album:
+    """Keeps a frame when the board is held still in a place where it has not been."""
+
+    find: Callable[[Image], Array | None]
+    photos: list[Image] = field(default_factory=list)
+    outlines: list[Array] = field(default_factory=list)
+    last: Array | None = None
+
+    def offer(self, grey: Image) -> bool:
+        """Whether the board is in view."""
+        corners, before = self.find(grey), self.last
+        self.last = (
+            None
+            if corners is None
+            else np.r_[corners.min(axis=0), corners.max(axis=0)] / grey.shape[1]
+        )
+        if self.last is None:
+            return False
+        is_new = all(np.abs(self.last - outline).max() > NEW for outline in self.outlines)
+        if is_new and before is not None and np.abs(self.last - before).max() < STILL:
+            self.photos.append(grey)
+            self.outlines.append(self.last)
+        return True
+
+
+def take(
+    source: str, mirrored: bool, album: Album, wanted: int, advice: str, board: Image | None = None
+) -> list[Image]:
+    monitor, frames = desktop.monitor_named(Settings.load().monitor), open_live(source)
+    troubles = []
+
+    def step(frame: Frame | str) -> View | None:
+        if isinstance(frame, str):
+            troubles.append(frame)
+            return View(
+                backdrop=True, title="Waiting for the camera", text=f"{frame} Esc gives up."
+            )
+        assert frame.picture
+        picture = frame.picture.mirrored() if mirrored else frame.picture
+        seen = album.offer(cv2.cvtColor(picture.whole(), cv2.COLOR_BGR2GRAY))
+        if len(album.photos) == wanted:
+            return None
+        count, preview = f"{len(album.photos)} of {wanted} photos", mirror_image(picture, False)
+        if board is not None:
+            return View(
+                backdrop=True,
+                board=board,
+                preview=preview,
+                banner=f"{count}. {'Hold still, then tilt.' if seen else advice}",
+            )
+        return View(
+            backdrop=True,
+            title=count,
+            text="Hold still, then move or tilt it." if seen else advice,
+            preview=preview,
+        )
+
+    show_while(Window(monitor, desktop.describe(monitor).size_px, overlay=False), frames, step)
+    if troubles and not album.photos:
+        raise GazelineError(troubles[-1])
+    return album.photos
+
+
+def chessboard_photos(source: str, mirrored: bool, pattern: Size) -> list[Image]:
+    album = Album(lambda grey: find_corners(grey, pattern))
+    return take(source, mirrored, album, CHESSBOARD_PHOTOS, "Show the camera the whole chessboard.")
+
+
+def mirror_photos(
+    source: str, mirrored: bool, board: Board, size_mm: tuple[float, float]
+) -> list[Image]:
+    album = Album(
+        lambda grey: seen.pixels if (seen := board.find_reflection(grey, size_mm)) else None
+    )
+    return take(
+        source,
+        mirrored,
+        album,
+        MIRROR_PHOTOS,
+        "Face a mirror at the screen.",
+        cv2.cvtColor(board.image(), cv2.COLOR_GRAY2BGR),
+    )

@@ -1,0 +1,1 @@
+"""The papers' protocols: folds by person, scoring, and the report."""

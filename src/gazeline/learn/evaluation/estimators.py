@@ -1,0 +1,44 @@
+"""A trained network as functions of arrays, whether it is in torch or exported."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from gazeline.arrays import Array
+from gazeline.learn.batches import chunks, features_of, on_arrays
+from gazeline.learn.networks.base import GazeNetwork
+from gazeline.learn.samples import Samples
+from gazeline.model.manifest import Inputs
+from gazeline.model.runtime import Model, as_blob
+from gazeline.picture import Size
+
+Head = Callable[..., Array]
+
+
+@dataclass(frozen=True)
+class Estimator:
+    features: Callable[[Samples, Size | None], Array]
+    absolute: Head | None
+    differential: Head | None
+    quality: Head | None
+
+    @classmethod
+    def in_torch(cls, network: GazeNetwork, inputs: Inputs) -> "Estimator":
+        heads = network.absolute, network.differential, network.quality
+        return cls(
+            partial(features_of, network, inputs),
+            *(on_arrays(network, head) if head else None for head in heads),
+        )
+
+    @classmethod
+    def exported(cls, model: Model) -> "Estimator":
+        def features(samples: Samples, eye_size: Size | None) -> Array:
+            found = []
+            for patches, head in chunks(samples, eye_size):
+                blobs = {name: as_blob(images) for name, images in patches.items()} | {"head": head}
+                found.append(model.encoder(*(blobs[name] for name in model.manifest.inputs.names)))
+            return np.concatenate(found)
+
+        return cls(features, model.absolute, model.differential, model.quality)

@@ -1,0 +1,203 @@
+"""One participant's way through the study. It starts from whatever is already on disk."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+from gazeline.api.live import Tick
+from gazeline.movements.smoothing import Point
+from gazeline.personal.profile import Profile
+from gazeline.pointer.flow import Flow, Stage, wait
+from gazeline.pointer.senses import Senses
+from gazeline.pointer.view import View
+from gazeline.study import forms, systems, task
+from gazeline.study.openface_nn_style import OpenFaceNnStyle
+from gazeline.study.outside import OutsideTracker
+from gazeline.study.plan import Condition, Plan
+from gazeline.study.questionnaires import wording
+from gazeline.study.results import Results
+from gazeline.study.webgazer_style import WebGazerStyle
+from gazeline.tracker import Tracker
+
+GATE_TRIES = 3
+RELIABLE = 0.85
+
+
+@dataclass(frozen=True)
+class Hands:
+    """What the window's keyboard and mouse did since the last tick."""
+
+    pressed: bool = False
+    clicked: Point | None = None
+    cursor: Point | None = None
+    typed: str = ""
+
+
+def make_systems(
+    plan: Plan, profile: Profile | None, plain: Tracker, outside: Callable[[], OutsideTracker]
+) -> dict[str, systems.System]:
+    """`plain` is the tracker of the uncalibrated system."""
+    makers: dict[str, Callable[[], systems.System]] = {
+        "gazeline": lambda: systems.Calibrated(profile),
+        "uncalibrated": lambda: systems.Uncalibrated(plain),
+        "mouse": systems.RealMouse,
+        "webgazer-style": lambda: WebGazerStyle(plan.select == "dwell"),
+        "openface-nn-style": OpenFaceNnStyle,
+        "openface-nn-udp": lambda: OpenFaceNnStyle(outside()),
+        "udp": lambda: systems.Outside(outside()),
+    }
+    return {name: makers[name.split(":")[0]]() for name in plan.systems}
+
+
+class Sitting:
+    def __init__(
+        self,
+        stage: Stage,
+        plan: Plan,
+        results: Results,
+        participant: str,
+        made: dict[str, systems.System],
+    ) -> None:
+        self.stage, self._plan, self._results, self._systems = stage, plan, results, made
+        self._conditions = plan.conditions(list(results.spectacles()).index(participant))
+        self._who, self._tracker, self._senses = participant, stage.tracker, Senses(stage)
+        self._wording = wording(results.folder)
+        self._steering: systems.System | None = None
+        self._flow = self._run()
+        self._view = next(self._flow, None)
+
+    def step(self, tick: Tick | str, hands: Hands) -> View | None:
+        """What to show; None when the participant has finished."""
+        if isinstance(tick, str):
+            return View(backdrop=True, title="Waiting for the camera", text=tick)
+        if self._view and (moment := self._senses.take(replace(tick, repeated=False))):
+            moment = replace(moment, **vars(hands))
+            if self._steering:
+                moment = replace(moment, point=self._steering.marker(moment))
+            try:
+                self._view = self._flow.send(moment)
+            except StopIteration:
+                self._view = None
+        return self._view
+
+    def _run(self) -> Flow[None]:
+        done = {
+            (t.system.casefold(), t.trial)
+            for t in self._results.trials()
+            if t.participant == self._who
+        }
+        answered = {
+            form.system.casefold()
+            for form in self._results.forms()
+            if form.participant == self._who
+        }
+        prepared = None
+        for place, condition in enumerate(self._conditions, 1):
+            system, name = self._systems[condition.system], condition.name.casefold()
+            stimuli = enumerate(self._plan.stimuli(self._who, condition), 1)
+            remaining = [(number, block) for number, block in stimuli if (name, number) not in done]
+            wants_forms = self._plan.forms and name not in answered
+            if not (remaining or wants_forms):
+                continue
+            yield from wait(
+                View(backdrop=True, title=f"Part {place} of {len(self._conditions)}"), 2
+            )
+            if system is not prepared or system.calibrates_for_each_grid:
+                yield from self._prepare(system, condition)
+                prepared = system
+            if remaining:
+                yield from self._trials(system, condition, iter(remaining))
+            if wants_forms:
+                yield from self._forms(system, condition)
+        yield from wait(View(backdrop=True, title="Finished. Thank you."), 2)
+
+    def _prepare(self, system: systems.System, condition: Condition) -> Flow[None]:
+        self.stage.tracker = self._tracker
+        for attempt in range(1, GATE_TRIES + 1):
+            if (gate := (yield from system.prepare(self.stage, condition.grid))) is None:
+                return
+            self._note(
+                "calibrations",
+                condition,
+                attempt=attempt,
+                score=gate[0],
+                passed="yes" if gate[1] else "no",
+            )
+            if gate[1]:
+                return
+
+    def _trials(
+        self, system: systems.System, condition: Condition, stimuli: Iterator[tuple[int, int]]
+    ) -> Flow[None]:
+        by_dwell = self._plan.select == "dwell"
+        how = "and hold it there." if by_dwell else "and press the space bar or your switch."
+        yield from wait(
+            View(backdrop=True, title="Bring the red marker into the blue block", text=how), 3
+        )
+        for number, block in stimuli:
+            time_s, presses = yield from task.trial(
+                self.stage, system, condition.grid, block, by_dwell
+            )
+            for press in presses:
+                x, y = map(round, press.point) if press.point else (None, None)
+                self._note(
+                    "presses",
+                    condition,
+                    trial=number,
+                    block=block,
+                    time_s=press.time_s,
+                    x_px=x,
+                    y_px=y,
+                    block_pressed=press.block,
+                )
+            outside = sum(press.block != block for press in presses)
+            self._note(
+                "trials",
+                condition,
+                trial=number,
+                block=block,
+                time_s=time_s,
+                grid=condition.grid,
+                presses_outside=outside,
+            )
+            if time_s is not None:
+                yield from task.show_success(self.stage, condition.grid, block)
+
+    def _forms(self, system: systems.System, condition: Condition) -> Flow[None]:
+        """Answered with the best pointer at hand: a profile, or else the system just tried."""
+        calibrated = self._systems.get("gazeline")
+        profile = calibrated.profile if isinstance(calibrated, systems.Calibrated) else None
+        before = self.stage.tracker, self.stage.tracker.profile
+        if profile:
+            self.stage.tracker = self._tracker
+            self._tracker.use(profile)
+        elif not isinstance(system, systems.RealMouse):
+            self._steering = system
+        self._note("forms", condition, **(yield from forms.fill_in(self.stage, self._wording)))
+        self.stage.tracker, self._steering = before[0], None
+        self.stage.tracker.use(before[1])
+
+    def _note(self, file: str, condition: Condition, **values: str | float | None) -> None:
+        self._results.add(file, participant=self._who, system=condition.name, **values)
+
+    def outcome(self) -> str:
+        """For each part, how it went and how large its blocks were; then the size to recommend."""
+        lines, reliable = [], []
+        trials = [trial for trial in self._results.trials() if trial.participant == self._who]
+        for condition in self._conditions:
+            own = [
+                trial for trial in trials if trial.system.casefold() == condition.name.casefold()
+            ]
+            hits = sum(trial.time_s is not None for trial in own)
+            size = "{:.1f} x {:.1f} cm".format(
+                *(side / condition.grid / 10 for side in self.stage.screen.size_mm)
+            )
+            lines.append(f"{condition.name}: {hits} of {len(own)} blocks of {size} selected.")
+            if len(own) == self._plan.trials and hits >= RELIABLE * len(own):
+                reliable.append((condition.grid, size))
+        if len(self._plan.grids) > 1 and len(self._plan.systems) == 1:
+            lines.append(
+                f"Targets of {max(reliable)[1]} or larger are reliable."
+                if reliable
+                else "No size tried was reliable."
+            )
+        return "\n".join(lines)
