@@ -5,6 +5,7 @@ from gazeline.api.tracking import track
 from gazeline.errors import GazelineError
 from gazeline.geometry.setup import Setup
 from gazeline.personal.profile import Profile
-from gazeline.tracker import Sample, Tracker
+from gazeline.sample import Sample
+from gazeline.tracker import Tracker
 
 __all__ = ["GazelineError", "Profile", "Sample", "Setup", "Tracker", "calibrate", "track"]

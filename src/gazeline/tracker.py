@@ -23,46 +23,15 @@ from gazeline.personal.fit_watch import FitWatch
 from gazeline.personal.looks import REGION, Glimpse, Kind, Look
 from gazeline.personal.profile import Profile
 from gazeline.picture import Picture, Size
+from gazeline.sample import Eye, Pair, Sample
 
-Status = Literal["ok", "no_face", "eyes_closed", "unreadable"]
 Eyes = Literal["both", "left", "right"]
-Pair, Triple = tuple[float, float], tuple[float, float, float]
 
 WANTED = {"both": (True, True), "left": (True, False), "right": (False, True)}
 SURELY_OPEN, SURELY_NOT_OPEN = 0.9, 0.1
 CLOSED_GAP, WIDE_GAP = 0.13, 0.33
 HALF_CONFIDENCE_RAD = np.radians(6)
 MAX_TURN_RAD = np.radians(80)
-
-
-@dataclass(frozen=True)
-class Eye:
-    centre_mm: Triple
-    openness: float
-    """From 0, closed, to 1, wide open."""
-    gaze_rad: Pair | None
-    """Pitch and yaw in the camera frame; None if the eye is closed, hidden or not wanted."""
-
-
-@dataclass(frozen=True)
-class Sample:
-    """One frame's result, in the camera frame. What is unknown is None."""
-
-    frame: int
-    time_s: float | None
-    file: str | None
-    status: Status
-    gaze_rad: Pair | None = None
-    direction: Triple | None = None
-    origin_mm: Triple | None = None
-    screen_px: Pair | None = None
-    head_rad: Triple | None = None
-    """Pitch, yaw and roll."""
-    confidence: float = 0.0
-    left: Eye | None = None
-    right: Eye | None = None
-    person: int | None = None
-    """0 is the user: whoever calibrated or, with no profile, whoever came first."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +61,7 @@ class Tracker:
         mirrored: bool | None = None,
         eyes: Eyes = "both",
     ) -> None:
-        """`mirrored` says that the source shows a mirror image; by default, as the profile has it."""
+        """`mirrored` says if the source shows a mirror image; by default, as in the profile."""
         self.setup = Setup.load(setup) if isinstance(setup, str | Path) else setup or Setup()
         self.model = model if isinstance(model, Model) else Model(model)
         self.eyes = eyes
@@ -135,7 +104,9 @@ class Tracker:
         camera = self._camera_for(picture.size_px)
         follower = self._follower
         face = follower.in_still(picture) if time_s is None else follower.in_video(picture, time_s)
-        return face and Sighting(picture, camera, face, head_pose(face.mesh.points_px, camera))
+        if face is None:
+            return None
+        return Sighting(picture, camera, face, head_pose(face.mesh.points_px, camera))
 
     def estimate(
         self, seen: Sighting | None, time_s: float | None, file: str | None = None
@@ -163,7 +134,9 @@ class Tracker:
             reach = pose.view.centre_mm + directions[:2] * pose.view.distance_mm - pose.eyes_mm
             angles = angles_from_direction(np.array([*reach, directions[2]]))
             gazes = [plain(angles[eye]) if usable[eye] else None for eye in range(2)]
-            point = self.screen and self.screen.intersect(pose.view.centre_mm, directions[2])
+            point = (
+                self.screen.intersect(pose.view.centre_mm, directions[2]) if self.screen else None
+            )
             known = replace(
                 known,
                 status="ok",
@@ -245,7 +218,7 @@ class Tracker:
         """Each eye's openness, and whether to use it. The iris network settles doubts."""
         gaps = rough_gaps(seen.face.mesh)
         usable = reading.open > SURELY_NOT_OPEN
-        for eye in np.flatnonzero(usable & (reading.open < SURELY_OPEN)):
+        for eye in np.flatnonzero(usable & (reading.open < SURELY_OPEN)).tolist():
             usable[eye] = self._eyelids.gap(seen.picture, seen.face.mesh, eye) > CLOSED_GAP
         if not usable.all():  # A blink takes both eyes, and the half-shut one would mislead.
             usable &= reading.open > 0.5

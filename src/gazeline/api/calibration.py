@@ -46,7 +46,8 @@ def looks_in_stills(
 def trace_of(
     tracker: Tracker, video: Path, listed: Sequence[Listed], progress: Progress
 ) -> timing.Trace:
-    source, rows, end_s = open_source(video), [], 0.0
+    source, end_s = open_source(video), 0.0
+    rows: list[tuple[float, ...]] = []
     for done, frame in enumerate(source, 1):
         if frame.time_s is None:
             raise GazelineError(f"{video} is not a video.")
@@ -113,7 +114,7 @@ def calibrate(
     mirrored: bool = False,
     progress: Progress = lambda done, total: None,
 ) -> Profile:
-    """Fits a profile to a looks.csv. `profile.quality` says how good it is; `profile.save` keeps it."""
+    """Fits a profile to a looks.csv. Its `quality` says how good it is; `save` keeps it."""
     tracker = Tracker(setup, None, model, mirrored)
     reader, tracker.gathering = tracker.reader, True
     choose_method(method, reader)

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import cv2
 
 from gazeline.picture import Picture
+from gazeline.sample import Sample
 from gazeline.sources.frame import Frame
 from gazeline.sources.live import LiveSource
-from gazeline.tracker import Sample, Tracker
+from gazeline.tracker import Tracker
 
 ABSENT_S = 2.0
 SEARCH_EVERY_S = 0.5

@@ -14,9 +14,10 @@ from gazeline.geometry.setup import Setup
 from gazeline.model.runtime import Model
 from gazeline.personal.profile import Profile
 from gazeline.picture import Size
+from gazeline.sample import Sample
 from gazeline.sources.frame import Frame
 from gazeline.sources.open import Source, SourceName, open_source
-from gazeline.tracker import Sample, Sighting, Tracker
+from gazeline.tracker import Sighting, Tracker
 
 T = TypeVar("T")
 AHEAD = 4
@@ -64,12 +65,12 @@ def ahead(items: Iterable[T]) -> Generator[T, None, None]:
 def run(
     tracker: Tracker, source: Source, threads: int
 ) -> Generator[tuple[Frame, Sample], None, None]:
-    """Every frame with its sample. On a file, a second core decodes and finds the face meanwhile."""
+    """Every frame with its sample. On a file, a second core finds the face meanwhile."""
     cv2.setNumThreads(1)  # patches are too small to share out
 
     def locate(frames: Iterable[Frame]) -> Generator[tuple[Frame, Sighting | None], None, None]:
         for frame in frames:
-            yield frame, frame.picture and tracker.locate(frame.picture, frame.time_s)
+            yield frame, tracker.locate(frame.picture, frame.time_s) if frame.picture else None
 
     parallel = threads > 1 and not source.camera
     start_s = None if source.camera else 0.0

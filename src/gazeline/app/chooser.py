@@ -10,7 +10,7 @@ WAIT_S = 15
 STYLE = f"""
 QWidget {{ background: {BACKDROP}; color: {INK}; font-size: 22px; }}
 QComboBox {{ background: {PANEL}; padding: 10px; min-width: 380px; }}
-QPushButton {{ background: {ACCENT}; color: {PANEL}; font-weight: bold; padding: 14px; border-radius: 8px; }}
+QPushButton {{ background: {ACCENT}; color: {PANEL}; font-weight: bold; padding: 14px; }}
 """
 
 

@@ -24,7 +24,7 @@ def application() -> QApplication:
         connect().close()  # Qt would abort, with no message worth reading
         if not find_library("xcb-cursor"):
             raise GazelineError(
-                "Qt needs the library libxcb-cursor. On Debian or Ubuntu: apt install libxcb-cursor0"
+                "Qt needs libxcb-cursor. On Debian or Ubuntu: apt install libxcb-cursor0"
             )
         os.environ["QT_QPA_PLATFORM"] = "xcb"
     app = QApplication(["Gazeline"])

@@ -11,11 +11,13 @@ SHAPES = {
     "right": MOUSE + '<path fill="COLOUR" d="M12 2.5v8h6v-2a6 6 0 0 0-6-6z"/>',
     "double": MOUSE + LEFT_BUTTON + '<path d="M3.5 8a8 8 0 0 1 2-5M1 7a10 10 0 0 1 2-5.5"/>',
     "drag": '<path d="M12 2v20M2 12h20M9 5l3-3 3 3M9 19l3 3 3-3M5 9l-3 3 3 3M19 9l3 3-3 3"/>',
-    "keep": '<path d="M4 12V9a3 3 0 0 1 3-3h13l-3-3m3 3-3 3M20 12v3a3 3 0 0 1-3 3H4l3 3m-3-3 3-3"/>',
+    "keep": '<path d="M4 12V9a3 3 0 0 1 3-3h13l-3-3m3 3-3 3"/>'
+    '<path d="M20 12v3a3 3 0 0 1-3 3H4l3 3m-3-3 3-3"/>',
     "scroll": '<path d="M12 3v18M7 8l5-5 5 5M7 16l5 5 5-5"/>',
     "pause": '<path stroke-width="3.5" d="M8 5v14M16 5v14"/>',
     "resume": '<path fill="COLOUR" d="M7 4l13 8-13 8z"/>',
-    "settings": '<path d="M3 6h18M3 12h18M3 18h18"/><path stroke-width="3" d="M8 4v4M16 10v4M10 16v4"/>',
+    "settings": '<path d="M3 6h18M3 12h18M3 18h18"/>'
+    '<path stroke-width="3" d="M8 4v4M16 10v4M10 16v4"/>',
     "close": '<path d="M5 5l14 14M19 5 5 19"/>',
     "recentre": '<circle cx="12" cy="12" r="7"/><path d="M12 1v7M12 16v7M1 12h7M16 12h7"/>',
     "recalibrate": "".join(
@@ -33,6 +35,8 @@ SHAPES = {
 def icon(name: str, colour: str) -> QSvgRenderer | None:
     if name not in SHAPES:
         return None
-    style = 'fill="none" stroke="COLOUR" stroke-width="1.6" stroke-linecap="round" stroke-linejoin="round"'
-    svg = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"><g {style}>{SHAPES[name]}</g></svg>'
+    svg = (
+        '<svg viewBox="0 0 24 24"><g fill="none" stroke="COLOUR" stroke-width="1.6" '
+        f'stroke-linecap="round" stroke-linejoin="round">{SHAPES[name]}</g></svg>'
+    )
     return QSvgRenderer(svg.replace("COLOUR", colour).encode())

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import os
+import threading
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
@@ -88,12 +89,12 @@ def run_pointer(launch: Launch, watch: Callable[[View], None] = lambda view: Non
         controller = Controller(stage, mouse)
         for change in (monitor.geometryChanged, monitor.logicalDotsPerInchChanged):
             change.connect(lambda: setattr(mouse, "placement", desktop.placement_of(monitor)))
-        unplugged = []
-        desktop.application().screenRemoved.connect(
-            lambda gone: (unplugged.append(gone), window.closed.set()) if gone is monitor else None
-        )
+        unplugged = threading.Event()
+        monitor.destroyed.connect(lambda: unplugged.set())
 
-        def step(tick: Tick | str) -> View:
+        def step(tick: Tick | str) -> View | None:
+            if unplugged.is_set():
+                return None
             view = controller.step(tick, switch.pressed(stage.settings))
             live.interval_s, window.text_size = controller.interval_s, stage.settings.size
             watch(view)
@@ -105,7 +106,7 @@ def run_pointer(launch: Launch, watch: Callable[[View], None] = lambda view: Non
             keeper.close()
 
         show_while(window, live, step, finish)
-    if unplugged:
+    if unplugged.is_set():
         raise MonitorLost
 
 

@@ -21,7 +21,7 @@ def show_while(
     step: Callable[[T], View | None],
     finish: Callable[[], None] = lambda: None,
 ) -> None:
-    """Until the ticks end, `step` gives None, the window is closed or the process is told to stop."""
+    """Until the ticks end, `step` gives None, the window closes or a signal says stop."""
     failures: list[BaseException] = []
     lock = threading.Lock()
 

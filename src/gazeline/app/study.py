@@ -13,11 +13,12 @@ from gazeline.app.running import show_while
 from gazeline.app.window import Window
 from gazeline.pointer.settings import Settings
 from gazeline.pointer.view import View
+from gazeline.sample import Sample
 from gazeline.study.outside import OutsideTracker
 from gazeline.study.plan import Plan
 from gazeline.study.results import Results
 from gazeline.study.sitting import Sitting, make_systems
-from gazeline.tracker import Sample, Tracker
+from gazeline.tracker import Tracker
 
 CAMERALESS_RATE_HZ = 60
 WITHOUT_CAMERA = ("mouse", "udp", "openface-nn-udp")

@@ -51,7 +51,8 @@ def doctor(model: ModelOption = None) -> None:
     chosen = Model(model)
     took_ms = frame_time_ms(chosen)
     report = {
-        "Gazeline": f"{version('gazeline')}, Python {platform.python_version()}, {platform.system()} {platform.machine()}",
+        "Gazeline": f"{version('gazeline')}, Python {platform.python_version()}, "
+        f"{platform.system()} {platform.machine()}",
         "Cameras": ", ".join(map(str, find_cameras())) or "none found",
         "Screens": "; ".join(map(describe, monitors())) or "none found",
         "Models": f"{', '.join(shipped_models())}; using {chosen.name}",
@@ -59,7 +60,8 @@ def doctor(model: ModelOption = None) -> None:
             f"{name} {'yes' if find_spec(module) else 'no'}" for name, module in EXTRAS.items()
         ),
         "Pointer": pointer_state(),
-        "Profiles": f"{', '.join(path.stem for path in home.saved_profiles()) or 'none'} (in {data_folder()})",
+        "Profiles": f"{', '.join(path.stem for path in home.saved_profiles()) or 'none'} "
+        f"(in {data_folder()})",
         "Speed": f"{took_ms:.1f} ms a frame, enough for {1000 / took_ms:.0f} frames a second",
     }
     for topic, finding in report.items():

@@ -94,7 +94,7 @@ def main() -> None:
         if extra is None:
             raise
         sys.exit(
-            f'gazeline: This needs the {extra} extra. In the source folder: pip install ".[{extra}]"'
+            f'gazeline: This needs the {extra} extra. In the checkout: pip install ".[{extra}]"'
         )
     except OSError as error:
         sys.exit(f"gazeline: {error.filename or 'Error'}: {error.strerror or error}.")

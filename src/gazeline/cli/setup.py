@@ -63,7 +63,8 @@ def camera(
     inputs: Annotated[
         list[Path] | None,
         Argument(
-            help="Chessboard photos, a folder or video of them, or an OpenCV or ROS calibration file. Without any, a window takes the photos."
+            help="Chessboard photos, a folder or video of them, or an OpenCV or ROS "
+            "calibration file. Without any, a window takes the photos."
         ),
     ] = None,
     corners: Annotated[str, Option(help="The board's inner corners.")] = "9x6",
@@ -192,5 +193,6 @@ def screen(
     Setup(ScreenSetup.of(placed)).save(path)
     x, y, z = -placed.translation_mm @ placed.rotation
     print(
-        f"From the top left corner, the camera is {x:z.0f} mm right, {y:z.0f} mm down and {-z:z.0f} mm towards you.\nSaved {path}"
+        f"From the top left corner, the camera is {x:z.0f} mm right, {y:z.0f} mm down "
+        f"and {-z:z.0f} mm towards you.\nSaved {path}"
     )

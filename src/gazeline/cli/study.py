@@ -46,7 +46,8 @@ def settle_plan(folder: Path, asked: dict[str, object]) -> Plan:
     if saved and plan != saved:
         differing = ", ".join(name for name in asked if getattr(plan, name) != getattr(saved, name))
         raise GazelineError(
-            f"{folder} holds a study with other {differing}. Leave those options out, or use a new folder."
+            f"{folder} holds a study with other {differing}. "
+            "Leave those options out, or use a new folder."
         )
     return plan
 

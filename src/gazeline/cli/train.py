@@ -79,6 +79,4 @@ def train(
     with workers.together(), progress_bar(preset, workers.rank() == 0) as advance:
         training.train(recipe, samples, run, advance)
     if workers.rank() == 0:
-        say(
-            f"Wrote {run / 'model.zip'}. Track with it: gazeline track 0 --model {run / 'model.zip'}"
-        )
+        say(f"Wrote {run / 'model.zip'}. Give it to any command with --model.")

@@ -14,7 +14,7 @@ from gazeline.picture import Picture
 USER = 0
 CHECK_EVERY_S = 0.5
 JUMP = 0.015
-"""A mean move of the landmarks, in sides of the face's region, that prompts a check of who it is."""
+"""A mean move of the landmarks, in sides of the face's region, that prompts a check of who."""
 PATIENCE_S = 2.0
 """How long to wait for the user before following a newcomer."""
 SIDEWAYS_RAD = (math.pi / 2, -math.pi / 2)

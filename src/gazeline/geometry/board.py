@@ -41,6 +41,6 @@ class Board:
             cv2.cornerSubPix(flipped, corners, (3, 3), (-1, -1), stop).reshape(-1, 2).astype(float)
         )
         pixels[:, 0] = grey.shape[1] - 1 - pixels[:, 0]
-        squares = np.asarray(self._board.getChessboardCorners())[ids.ravel(), :2]
+        squares = np.asarray(self._board.getChessboardCorners())[ids.ravel().astype(int), :2]
         on_screen = (self._corner_px + squares * self._square_px) * np.divide(size_mm, self.size_px)
         return Reflection(np.c_[on_screen, np.zeros(len(ids))], pixels)

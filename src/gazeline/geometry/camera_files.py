@@ -46,7 +46,7 @@ def read_camera_file(path: Path, size_px: Size | None = None) -> CameraSetup:
             "fisheye_model"
         ) in ("1", ["1"]):
             raise ValueError("fisheye lens models are not supported")
-        lens = next((found[key] for key in DISTORTION if key in found), [])
+        lens: Any = next((found[key] for key in DISTORTION if key in found), [])
         if "image_width" in found:
             size_px = tuple(
                 np.array([found["image_width"], found["image_height"]], int).ravel().tolist()

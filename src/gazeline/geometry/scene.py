@@ -94,10 +94,14 @@ class Scene(Section, frozen=True):
     box: tuple[Box, ...] = ()
     sphere: tuple[Sphere, ...] = ()
 
+    @property
+    def things(self) -> list[Plane | Box | Sphere]:
+        return [*self.plane, *self.box, *self.sphere]
+
     @classmethod
     def load(cls, path: str | Path) -> "Scene":
         scene = read_record(Path(path), cls)
-        names = [thing.name for thing in (*scene.plane, *scene.box, *scene.sphere)]
+        names = [thing.name for thing in scene.things]
         if not 0 < len(names) <= MAX_OBJECTS:
             raise GazelineError(f"{path} must list 1 to {MAX_OBJECTS} planes, boxes or spheres.")
         if twice := [name for name in names if names.count(name) > 1]:
@@ -113,23 +117,20 @@ class Scene(Section, frozen=True):
         rotation = rotation_of(self.camera.rotation_rad)
         origin, step = rotation @ origin_mm + self.camera.translation_mm, unit(rotation @ direction)
         ranked = []
-        for thing in (*self.plane, *self.box, *self.sphere):
+        for thing in self.things:
             point = thing.nearest(origin, step)
             miss_deg = round(float(np.degrees(angle_between(point - origin, step))), 3)
-            distance_mm = np.linalg.norm(point - origin)
-            if miss_deg <= REACH * error_deg and not self._hidden(origin, point, thing):
+            if miss_deg <= REACH * error_deg:
                 rank = max(miss_deg, error_deg) if isinstance(thing, Plane) else miss_deg
-                ranked.append(
-                    (
-                        (rank, miss_deg, distance_mm),
-                        Hit(thing.name, tuple(point.tolist()), miss_deg),
-                    )
-                )
-        return min(ranked, key=lambda entry: entry[0])[1] if ranked else None
+                ranked.append((rank, miss_deg, np.linalg.norm(point - origin), thing, point))
+        for _, miss_deg, _, thing, point in sorted(ranked, key=lambda entry: entry[:3]):
+            if not self._hidden(origin, point, thing):
+                return Hit(thing.name, tuple(point.tolist()), miss_deg)
+        return None
 
     def _hidden(self, origin: Array, point: Array, thing: Plane | Box | Sphere) -> bool:
         step, distance_mm = unit(point - origin), np.linalg.norm(point - origin)
-        for other in (*self.plane, *self.box, *self.sphere):
+        for other in self.things:
             if other is not thing:
                 before = other.nearest(origin, step) - origin
                 if angle_between(before, step) < 1e-6 and np.linalg.norm(before) < distance_mm - 1:

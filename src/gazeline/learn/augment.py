@@ -61,7 +61,7 @@ def degrade(patch: Image, rng: np.random.Generator) -> Image:
     levels = (np.arange(256, dtype=np.float32) / 255) ** np.float32(2 ** (1.4 * gamma - 0.7))
     ramp = np.array([[x_slope, y_slope], [1 - y_slope, 1 - x_slope]], np.float32) * 0.5 + 0.5
     light = cv2.resize(ramp, (width, height)).reshape(height, width, *[1] * (patch.ndim - 2))
-    picture = (200 * cv2.LUT(patch, levels) + 40) * light
+    picture: Array = (200 * cv2.LUT(patch, levels) + 40) * light
     if poor < 0.5:
         scale = 0.28 + 0.6 * shrink
         size = (round(width * scale), round(height * scale))

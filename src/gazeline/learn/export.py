@@ -1,5 +1,6 @@
 """Writes a trained network as a model.zip."""
 
+import copy
 import io
 import warnings
 import zipfile
@@ -8,9 +9,10 @@ from pathlib import Path
 import msgspec
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import pad, pixel_unshuffle
 
 from gazeline.files import replacing
-from gazeline.learn.networks.base import GazeNetwork
+from gazeline.learn.networks.base import GazeNetwork, Trunk
 from gazeline.model.manifest import Inputs, Manifest
 
 
@@ -22,6 +24,29 @@ def example_inputs(inputs: Inputs) -> dict[str, Tensor]:
         return torch.zeros(2, 3 if inputs.colour else 1, *shape.size_px[::-1])
 
     return {name: example(name) for name in inputs.names}
+
+
+class Unshuffled(nn.Module):
+    """A grey image's 5x5 convolution of stride 2, as a 3x3 one over its four interleaved halves.
+
+    The result is the same, but OpenCV pads channels to eight and so wastes less on four than one.
+    """
+
+    def __init__(self, conv: nn.Conv2d) -> None:
+        super().__init__()
+        self.conv = nn.Conv2d(4, conv.out_channels, 3, padding=1, bias=False)
+        self.conv.weight.data = pixel_unshuffle(pad(conv.weight.data, (0, 1, 0, 1)), 2).contiguous()
+
+    def forward(self, patch: Tensor) -> Tensor:
+        return self.conv(pixel_unshuffle(patch, 2))
+
+
+def for_opencv(network: GazeNetwork) -> GazeNetwork:
+    network = copy.deepcopy(network).eval()
+    for trunk in [module for module in network.modules() if isinstance(module, Trunk)]:
+        if isinstance(trunk[0], nn.Conv2d) and trunk[0].weight.shape[1:] == (1, 5, 5):
+            trunk[0] = Unshuffled(trunk[0])
+    return network
 
 
 def graph(module: nn.Module, given: dict[str, Tensor]) -> bytes:
@@ -44,7 +69,7 @@ def graph(module: nn.Module, given: dict[str, Tensor]) -> bytes:
 
 @torch.no_grad()
 def export(network: GazeNetwork, manifest: Manifest, path: Path) -> None:
-    network.eval()
+    network = for_opencv(network)
     given = example_inputs(manifest.inputs)
     features = network.encoder(*given.values())
     members = {"manifest.json": msgspec.json.format(msgspec.json.encode(manifest))}

@@ -71,7 +71,7 @@ class KernelMuon(Muon):
         super().__init__(views, lr=0.01, weight_decay=0.3, momentum=0.9)
         self.weights = weights
 
-    def step(self, closure: None = None) -> None:
+    def step(self, closure: None = None) -> None:  # type: ignore[override]
         for view, weight in zip(self.param_groups[0]["params"], self.weights, strict=True):
             view.grad = None if weight.grad is None else as_matrix(weight.grad)
         super().step()
@@ -99,6 +99,8 @@ class Preset:
     schedule: Callable[[float], float] = rise_then_fall
     """The share of the learning rate, from the share of the run that is done."""
     validation: float = 0.04
+    settled: float = 0.15
+    """A checkpoint can be chosen once the rate is this low; earlier ones win only by luck."""
 
 
 PRESETS = {
@@ -117,6 +119,7 @@ PRESETS = {
         examples=lambda samples: 20 * objectives.PAIRS_A_PERSON * len(samples.people),
         optimisers=lambda net: [SGD(net.parameters(), 0.1, momentum=0.9, weight_decay=1e-4)],
         schedule=lambda done: 0.1 ** math.floor(4 * done),
+        settled=1,
     ),
     "deanet-small": Preset(
         "two_eyes",
@@ -133,6 +136,7 @@ PRESETS = {
         examples=lambda samples: 25 * int(samples.table["listed"].clip(1).sum()),
         optimisers=lambda net: [Adam(net.parameters(), 1e-3, weight_decay=1e-4)],
         schedule=lambda done: 1.0,
+        settled=1,
         validation=0.15,
     ),
     "i2dnet-small": Preset(

@@ -121,7 +121,7 @@ def render_eye(
         picture += view.mask(rim, 1, int(rng.integers(2, 8))) * (rng.random() ** 2 - picture)
     small = cv2.resize(picture, (60, 36), interpolation=cv2.INTER_AREA)
     small = cv2.GaussianBlur(small, (0, 0), rng.uniform(0.4, 1.1))
-    small += rng.uniform(0.002, 0.015) * rng.standard_normal(small.shape)
+    small = small + rng.uniform(0.002, 0.015) * rng.standard_normal(small.shape)
     return cv2.equalizeHist((small * 220).clip(0, 255).astype(np.uint8))
 
 

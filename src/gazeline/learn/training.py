@@ -104,7 +104,7 @@ def train(
         if due := step == steps or step % max(50, steps // VALIDATIONS) == 0:
             error = validation_error_deg(network, recipe.inputs, validation)
             log.info("Step %d of %d: loss %.3f, validation %.2f°", step, steps, loss.item(), error)
-            if error < state["error_deg"]:
+            if error < state["error_deg"] and preset.schedule(step / steps) <= preset.settled:
                 best = {name: value.cpu().clone() for name, value in network.state_dict().items()}
                 state |= {"error_deg": error, "best": best}
         if due or time.monotonic() - saved_at > SAVE_EVERY_S:

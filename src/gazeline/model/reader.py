@@ -52,7 +52,8 @@ class Reader:
 
     def read(self, pose: HeadPose, cut: Cut) -> Reading:
         features = self.encode(pose, cut)
-        gaze_rad = self.model.absolute and self.from_labels(self.model.absolute(features), pose)
+        absolute = self.model.absolute
+        gaze_rad = self.from_labels(absolute(features), pose) if absolute else None
         if self._judge:
             judged = replace(self._judge.read(pose, cut), features=features)
             return judged if gaze_rad is None else replace(judged, gaze_rad=gaze_rad)

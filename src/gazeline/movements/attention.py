@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from gazeline.geometry.scene import Hit, Scene
-from gazeline.tracker import Sample, Tracker
+from gazeline.sample import Sample
+from gazeline.tracker import Tracker
 
 UNCALIBRATED_ERROR_DEG = 4.5
 GRACE_S = 0.3

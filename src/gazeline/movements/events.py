@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from gazeline.movements.smoothing import Point, Smoother
-from gazeline.tracker import Sample
+from gazeline.sample import Sample
 
 JUMP_DEG = 1.8
 SHORTEST_FIXATION_S = 0.1
@@ -34,7 +34,7 @@ class Event:
 
 
 def regard_deg(sample: Sample) -> Point | None:
-    """Where the ray is at the camera's distance. Unlike the direction, it holds as the head moves."""
+    """Where the ray is at the camera's distance. It holds still as the head moves."""
     if not (sample.direction and sample.origin_mm):
         return None
     distance_mm = math.hypot(*sample.origin_mm) or 1
@@ -87,7 +87,7 @@ class EventDetector:
     @property
     def fixation(self) -> Event | None:
         """The one that is going on, once it has lasted long enough."""
-        return self._run and self._run.event()
+        return self._run.event() if self._run else None
 
     def update(self, sample: Sample) -> list[Event]:
         """The events that this sample ends."""

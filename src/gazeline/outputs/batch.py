@@ -68,7 +68,7 @@ def attempt(job: Job, force: bool) -> tuple[bool, str]:
         if job.output.exists() and before.complete and not force:
             if before.job_key != job.job_key:
                 raise GazelineError(
-                    f"{job.output.name} was made from other content or settings; --force replaces it."
+                    f"{job.output.name} is of other content or settings; --force replaces it."
                 )
             return True, f"{job.output.name} is already finished."
         frames, answered = do(job)

@@ -34,7 +34,7 @@ def write_tsv(path: Path, rows: Iterable[Sequence[object]]) -> None:
 
 
 def on_grid(session: Session, values: Array, interval_s: float) -> Array:
-    """BIDS wants a fixed rate. Frames keep their order and their true times; gaps get blank rows."""
+    """BIDS wants a fixed rate. Frames keep their order and true times; gaps get blank rows."""
     slots = np.arange(len(values))
     due = np.round((session.times_s - session.times_s[0]) / interval_s).astype(int)
     slots += np.maximum.accumulate(due - slots)

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TextIO, cast, get_args
 
+from gazeline.sample import Eye, Sample, Status
 from gazeline.tables import Row, Table, as_text
-from gazeline.tracker import Eye, Sample, Status
 
 GAZE = ["gaze_pitch_deg", "gaze_yaw_deg"]
 DIRECTION = ["direction_x", "direction_y", "direction_z"]

@@ -51,7 +51,7 @@ class Area:
 
     def holds(self, points_px: Array) -> Array:
         inside = points_px - (self.x_px, self.y_px)
-        return ((inside >= 0) & (inside < (self.width_px, self.height_px))).all(axis=-1)
+        return np.asarray(((inside >= 0) & (inside < (self.width_px, self.height_px))).all(axis=1))
 
 
 def read_areas(path: Path) -> list[Area]:

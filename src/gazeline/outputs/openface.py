@@ -11,7 +11,7 @@ import numpy as np
 from gazeline.arrays import Array
 from gazeline.files import replacing
 from gazeline.geometry.angles import direction_from_angles, rotation_facing
-from gazeline.tracker import Eye, Sample
+from gazeline.sample import Eye, Sample
 
 COLUMNS = [
     *("frame", "face_id", "timestamp", "confidence", "success"),

@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -11,8 +12,8 @@ from gazeline.errors import GazelineError
 from gazeline.geometry.angles import direction_from_angles
 from gazeline.geometry.camera import Camera
 from gazeline.picture import Picture
+from gazeline.sample import Sample
 from gazeline.sources.stills import is_picture
-from gazeline.tracker import Sample
 
 GAZE_BGR, HEAD_BGR = (80, 230, 60), (255, 170, 40)
 GAZE_MM, HEAD_MM = 140, 70
@@ -76,7 +77,7 @@ class Overlay:
 
     def __init__(self, path: Path, rate_hz: float | None) -> None:
         self._path, self._rate = path, Fraction(rate_hz or 2).limit_denominator(1001)
-        self._container = None
+        self._container: Any = None
         self._last_tick = -1
 
     def write(self, image: Image, sample: Sample) -> None:

@@ -33,11 +33,8 @@ class Canvas:
     ) -> None:
         self._stimulus, self._areas, self.on_screen = stimulus, areas, size_px is not None
         self.points = session.screen_px if size_px else session.gaze_deg[:, ::-1] * (1, -1)
-        self.low, self.high = (
-            (np.zeros(2), np.array(size_px))
-            if size_px
-            else (np.array([-45, -35]), np.array([45, 35]))
-        )
+        self.low: Array = np.array((0, 0) if size_px else (-45, -35))
+        self.high: Array = np.array(size_px or (45, 35))
         self.extent = self.low[0], self.high[0], self.high[1], self.low[1]
 
     def draw(self) -> tuple[Figure, Axes]:

@@ -20,12 +20,10 @@ LEAST_CONFIDENCE = 0.3
 class Sender:
     def __init__(self, host: str, port: int) -> None:
         try:
-            family, kind, _, _, self._address = socket.getaddrinfo(
-                host, port, type=socket.SOCK_DGRAM
-            )[0]
+            family, kind, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_DGRAM)[0]
         except socket.gaierror:
             raise GazelineError(f"There is no host {host}.") from None
-        self._socket = socket.socket(family, kind)
+        self._socket, self._address = socket.socket(family, kind), address
         self._socket.setblocking(False)
 
     def send(self, datagram: bytes) -> None:
@@ -37,7 +35,7 @@ class Sender:
 
 
 class OptiKey(Sender):
-    """OptiKey's "ITU GazeTracker" source. It types what is dwelt on, so doubtful points are withheld."""
+    """OptiKey's "ITU GazeTracker" source. It types by dwell, so doubtful points are withheld."""
 
     def __init__(self, host: str, port: int, screen: Screen) -> None:
         super().__init__(host, port)
@@ -62,7 +60,7 @@ class OptiKey(Sender):
 
 
 class OpenTrack(Sender):
-    """The head's pose in centimetres and degrees: x to the person's right, y up, z away from the camera."""
+    """The head's pose in centimetres and degrees: x to the person's right, y up, z backwards."""
 
     def __init__(self, host: str, port: int, inverted: list[str]) -> None:
         if unknown := set(inverted) - set(OPENTRACK_AXES):

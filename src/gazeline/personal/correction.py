@@ -69,7 +69,7 @@ class Correction:
     """A fit for both eyes together and for each alone, so that either can fail."""
 
     def __init__(self, looks: Sequence[Look], method: Method, reader: Reader) -> None:
-        self._looks, self._method = looks, method
+        self._looks, self._method = list(looks), method
         self._readings = [look.reading for look in looks]
         self._grid = None
         if not reader.model.absolute:

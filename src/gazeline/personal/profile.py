@@ -106,7 +106,7 @@ class Profile:
             )
 
     def geometry_for(self, given: Setup) -> Setup:
-        """The profile's own geometry, whose errors it corrects, at the screen's present resolution."""
+        """The profile's own geometry, whose errors it corrects, at today's screen resolution."""
         own, now = self.setup.screen, given.screen
         if own.size_mm is None:
             return Setup(now, self.setup.camera)

@@ -50,7 +50,8 @@ class Quality(Struct, frozen=True):
             )
         else:
             lines.append(
-                f"Expect an error of {self.error_deg:.1f}° ({self.error_mm:.0f} mm): a {self.grade} fit."
+                f"Expect an error of {self.error_deg:.1f}° ({self.error_mm:.0f} mm): "
+                f"a {self.grade} fit."
             )
         if self.weakest:
             lines.append(f"Weakest part of the screen: {self.weakest}, at {self.weakest_deg:.1f}°.")

@@ -66,8 +66,8 @@ def write(path: Path, header: Header, looks: Sequence[Look]) -> None:
 def read(path: Path) -> tuple[Header, tuple[Look, ...]]:
     require_file(path, MAX_PROFILE_BYTES)
     try:
-        with np.lib.npyio.NpzFile(path, allow_pickle=False) as archive:
-            if sum(member.file_size for member in archive.zip.infolist()) > MAX_PROFILE_BYTES:
+        with zipfile.ZipFile(path) as packed, np.load(path, allow_pickle=False) as archive:
+            if sum(member.file_size for member in packed.infolist()) > MAX_PROFILE_BYTES:
                 raise GazelineError(f"{path} unpacks to more than the limit of 200 MB.")
             text = archive["header"].tobytes()
             version = msgspec.json.decode(text, type=dict)["format_version"]

@@ -27,7 +27,7 @@ class Trace:
     gaze_rad: Array
 
     def misfit(self, targets_mm: Array) -> float:
-        """How badly the gaze agrees with the targets, after any gain and offset. NaN rows are unused."""
+        """How badly the gaze agrees with the targets, after any gain and offset."""
         known = np.isfinite(targets_mm[:, 0])
         if not known.any():
             return np.inf
@@ -61,7 +61,7 @@ def target_path(times_s: Array, listed_s: Array, targets_mm: Array) -> Array:
 def held(
     times_s: Array, listed_s: Array, targets_mm: Array, first_s: float, last_s: float
 ) -> Array:
-    """Each row's target from `first_s` to `last_s` after its time, unless the next row comes first."""
+    """Each row's target from `first_s` to `last_s` after its time, or until the next row."""
     row = (np.searchsorted(listed_s, times_s - min(first_s, 0), "right") - 1).clip(0)
     since = times_s - listed_s[row]
     return np.where(((first_s <= since) & (since <= last_s))[:, None], targets_mm[row], np.nan)

@@ -112,7 +112,7 @@ def aim(
     patience_s: float = math.inf,
     fine: bool = True,
 ) -> Flow[Aimed | str | None]:
-    """Follows the gaze until a point is picked or one of the buttons is; None if neither in time."""
+    """Follows the gaze until a point or a button is picked; None if neither is in time."""
     settings = stage.settings
     steering = HeadSteering(stage) if fine and settings.fine == "head" else None
     by_dwell, menu = settings.trigger == "dwell", Buttons(buttons, settings.dwell_s)

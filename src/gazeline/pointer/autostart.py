@@ -35,7 +35,8 @@ def content(python: str, platform: str) -> bytes:
         )
     # A desktop entry's Exec is unescaped twice: as a string, then as a command line.
     quoted = re.sub(r'(["`$\\])', r"\\\1", python).replace("\\", "\\\\").replace("%", "%%")
-    return f'[Desktop Entry]\nType=Application\nName=Gazeline\nExec="{quoted}" {" ".join(ARGUMENTS)}\n'.encode()
+    command = f'"{quoted}" {" ".join(ARGUMENTS)}'
+    return f"[Desktop Entry]\nType=Application\nName=Gazeline\nExec={command}\n".encode()
 
 
 def is_on() -> bool:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from gazeline.tracker import Status
+from gazeline.sample import Status
 
 Signal = Literal["long blink", "pattern", "asleep"]
 DELIBERATE_S = (0.5, 2.5)

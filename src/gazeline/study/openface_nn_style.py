@@ -71,7 +71,8 @@ class Classifier:
             part.reshape(shape)
             for part, shape in zip(np.split(weights, ends[:-1]), self._shapes, strict=True)
         ]
-        values, inputs = (angles - self._mean) / self._spread, []
+        values = (angles - self._mean) / self._spread
+        inputs: list[Array] = []
         for layer in layers:
             inputs.append(np.c_[np.tanh(values) if inputs else values, np.ones(len(values))])
             values = inputs[-1] @ layer

@@ -75,7 +75,7 @@ class Plan(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def balanced_orders(count: int) -> list[list[int]]:
-    """A Williams design: each system comes in each place, and after each other one, equally often."""
+    """A Williams design: each system is in each place, and after each other, equally often."""
     first = [(place + 1) // 2 if place % 2 else -place // 2 for place in range(count)]
     orders = [[(system + shift) % count for system in first] for shift in range(count)]
     return (orders + [order[::-1] for order in orders] if count % 2 else orders) or [[]]

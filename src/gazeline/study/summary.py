@@ -45,7 +45,8 @@ PAPER = {
     },
     "findings": {
         "time": "no effect by ANOVA; the I2DNet-tracker was faster than WebGazer.js (p < 0.05)",
-        "misses": "F(2, 45) = 5.16, p < 0.05, η² = 0.186; the I2DNet-tracker had fewer than either (p < 0.05)",
+        "misses": "F(2, 45) = 5.16, p < 0.05, η² = 0.186; "
+        "the I2DNet-tracker had fewer than either (p < 0.05)",
         "tlx": "no effect by ANOVA; the I2DNet-tracker was lower than WebGazer.js",
         "sus": "no effect by ANOVA; the I2DNet-tracker was higher than WebGazer.js",
     },
@@ -129,7 +130,8 @@ def summarise(results: Results) -> dict[str, Any]:
                 notes.append(f"{who} has no trials with {name}.")
             elif who not in complete[name]:
                 notes.append(
-                    f"{who} has {facts['trials']} trials with {name}, not {usual}, so their misses are not tested."
+                    f"{who} has {facts['trials']} trials with {name}, not {usual}, "
+                    "so their misses are not tested."
                 )
             elif facts["mean_time_s"] is None:
                 notes.append(f"{who} missed every trial with {name}, so has no selection time.")

@@ -131,7 +131,7 @@ def write_report(path: Path, results: dict[str, Any], people: Mapping[str, Estim
         for name, scores in protocols.items()
         if name.startswith(f"{main} at ")
     }:
-        note = "Eye patches were shrunk to this size and enlarged again; the network was not retrained."
+        note = "Eye patches were shrunk to this size and enlarged again, without retraining."
         figures.append(
             ("Low resolution", bars({main: {"36x60": protocols[main]["error_deg"], **low}}), note)
         )

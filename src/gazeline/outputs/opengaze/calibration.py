@@ -1,9 +1,10 @@
-"""A calibration that a client drives. The server keeps time; the tracking thread adds the frames."""
+"""A calibration that a client drives. The server keeps time; the tracking thread adds frames."""
 
 import logging
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -75,7 +76,7 @@ class Run:
         except GazelineError as error:
             log.warning("The calibration failed, and nothing changed: %s", error)
             return Outcome(None, estimates, 0.0)
-        errors_px = []
+        errors_px: list[Any] = []
         misses = Correction(profile.looks, profile.method, reader).left_out_rad()
         for look, miss in zip(profile.looks, misses, strict=True):
             number = next(n for n, listed in looks.items() if listed.target_mm is look.target_mm)

@@ -205,7 +205,7 @@ class OpenGaze:
         drawn = not self._shown or bool(window and await asyncio.to_thread(window.open))
         if not drawn:
             log.warning(
-                "The client asked for targets to be drawn here, which needs a desktop and the app extra."
+                "The client wants the targets drawn here, which needs a desktop and the app extra."
             )
         run = Run(self._plan)
         self._run = run if drawn else None  # looks at targets that nobody saw would be wrong

@@ -6,7 +6,7 @@ import time
 from gazeline.geometry.screen import Screen
 from gazeline.movements.events import EventDetector
 from gazeline.outputs.opengaze.messages import attributes
-from gazeline.tracker import Eye, Sample
+from gazeline.sample import Eye, Sample
 
 SWITCHES = [
     *("COUNTER", "TIME", "TIME_TICK", "POG_FIX", "POG_LEFT", "POG_RIGHT", "POG_BEST"),

@@ -22,7 +22,7 @@ class Client:
         self.switches: set[str] = set()
 
     def send(self, message: bytes, droppable: bool = False) -> None:
-        """A client that is far behind misses records; one that lets replies pile up too is cut off."""
+        """A client far behind misses records; one that lets replies pile up too is cut off."""
         transport = self.writer.transport
         backlog = transport.get_write_buffer_size()
         if backlog > 2 * MAX_BACKLOG_BYTES:

@@ -1,0 +1,88 @@
+"""The frames and labels of MPIIFaceGaze, and what the benchmarks share."""
+
+import os
+from functools import cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+from scipy.io import loadmat
+
+from gazeline import Profile, Setup, Tracker
+from gazeline.arrays import Array, Image
+from gazeline.geometry.angles import angle_between
+from gazeline.geometry.screen import GRID, Screen
+from gazeline.geometry.setup import ScreenSetup
+from gazeline.personal.fitting import fit_profile
+
+DATA = Path(os.environ.get("GAZELINE_DATA", Path(__file__).parents[2] / "shared/data"))
+TWIN = Path(__file__).with_name("twin.zip")
+"""The compact model, trained without the two people that it is measured on."""
+UNSEEN = ("p00", "p01")
+SMALL_FRAMES = {f"p01/day14/{n:04}.jpg" for n in (86, 87, 88, 91, 100, 108, 124)}
+
+
+class Person:
+    def __init__(self, name: str) -> None:
+        self.name, self.folder = name, DATA / "MPIIFaceGaze" / name
+        size, pose = (
+            loadmat(self.folder / f"Calibration/{part}.mat", squeeze_me=True)
+            for part in ("screenSize", "monitorPose")
+        )
+        size_px = int(size["width_pixel"]), int(size["height_pixel"])
+        size_mm = float(size["width_mm"]), float(size["height_mm"])
+        self.setup = Setup(ScreenSetup(size_px, size_mm))
+        """All that a user would know: the screen's size."""
+        self.screen = Screen(size_px, size_mm, cv2.Rodrigues(pose["rvects"])[0], pose["tvecs"])
+        rows = np.loadtxt(self.folder / f"{name}.txt", str)
+        targets = rows[:, 1:3].astype(float)
+        usable = ((targets >= 0) & (targets <= size_px)).all(axis=1)
+        usable &= [f"{name}/{file}" not in SMALL_FRAMES for file in rows[:, 0]]
+        self.files, self.targets_px = rows[usable, 0], targets[usable]
+        self.faces_mm = rows[usable, 21:24].astype(float)
+        self.days = np.array([file.split("/")[0] for file in self.files])
+
+    def image(self, frame: int) -> Image:
+        return cv2.imread(str(self.folder / self.files[frame]))
+
+    def long_days(self, least: int = 50) -> list[Array]:
+        days = (np.flatnonzero(self.days == day) for day in np.unique(self.days))
+        return [frames for frames in days if len(frames) >= least]
+
+    def nearest(self, point_px: Array | tuple[float, float], among: Array) -> int:
+        return int(among[np.linalg.norm(self.targets_px[among] - point_px, axis=1).argmin()])
+
+    def on_grid(self, among: Array) -> list[int]:
+        chosen: list[int] = []
+        for fraction in GRID:
+            point = np.multiply(fraction, self.screen.size_px)
+            chosen.append(self.nearest(point, np.setdiff1d(among, chosen)))
+        return chosen
+
+    def error_deg(self, frame: int, point_px: tuple[float, float] | None) -> float:
+        """At the face's centre. The point is held to the screen; none counts as its middle."""
+        size = np.array(self.screen.size_px)
+        point = size / 2 if point_px is None else np.clip(point_px, 0, size)
+        seen, true = (
+            self.screen.in_camera(np.array([point, self.targets_px[frame]])) - self.faces_mm[frame]
+        )
+        return float(np.degrees(angle_between(seen, true)))
+
+    def calibrate(
+        self, tracker: Tracker, images: dict[int, Image], method: str | None = None
+    ) -> Profile:
+        """On these frames' pictures; the tracker goes on with the profile."""
+        tracker.use(None)
+        tracker.gathering, named = True, {}
+        for frame, image in images.items():
+            tracker.process(image)
+            if seen := tracker.glimpse():
+                named[tracker.look_at(self.targets_px[frame], seen)] = self.files[frame]
+        profile = fit_profile(named, tracker.setup, tracker.reader, method)
+        tracker.use(profile)
+        return profile
+
+
+@cache
+def person(name: str) -> Person:
+    return Person(name)
