@@ -16,7 +16,7 @@ TITLE_LINES = 30
 SAMPLED_ROWS = 2000
 FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
 GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*")
-WITH_DECIMALS = re.compile(r"[+-]?[\d.,]*([.,])\d+")
+WITH_DECIMALS = re.compile(r"[+-]?[\d.,]*([.,])\d+([eE][+-]?\d+)?")
 UNKNOWN = {"", "na", "n/a", "nan", "#n/a", "null", "none", "-"}
 
 
@@ -49,7 +49,8 @@ class Row:
             return None
         plain, mark = cell.replace("\N{MINUS SIGN}", "-"), self.table.decimal_mark
         if grouped := GROUPED.fullmatch(plain):
-            if mark is None and not column.endswith("_s"):  # nobody groups thousands of seconds
+            is_plain_csv = (self.table.delimiter, grouped[1]) == (",", ".")
+            if mark is None and not is_plain_csv and not column.endswith("_s"):  # seconds are small
                 raise self.error(
                     f"{column} is {cell}, which may mean thousands or decimals. Save the numbers "
                     "without a thousands separator, and with other than three decimals."
@@ -94,8 +95,6 @@ class Table:
             if (found := WITH_DECIMALS.fullmatch(cell)) and not GROUPED.fullmatch(cell)
         }
         self.decimal_mark = marks.pop() if len(marks) == 1 else None
-        if self.decimal_mark is None and self.delimiter == ",":
-            self.decimal_mark = "."
 
     def _records(self, delimiter: str) -> Iterator[tuple[int, list[str]]]:
         with self.path.open(encoding="utf-8-sig", newline="") as file:

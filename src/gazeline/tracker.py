@@ -117,14 +117,14 @@ class Tracker:
         pose, reading = seen.pose, self.reader.read(seen.pose, seen.cut)
         openness, usable = self._eye_states(seen, reading)
         self.latest = seen, reading, usable
-        head = (*head_angles(pose.rotation).tolist(), head_roll(pose.rotation))
+        pitch, yaw = head_angles(pose.rotation).tolist()
         known = Sample(
             self._count - 1,
             time_s,
             file,
             "eyes_closed",
             origin_mm=plain(pose.view.centre_mm),
-            head_rad=head,
+            head_rad=(pitch, yaw, head_roll(pose.rotation)),
             person=seen.face.person,
         )
         gazes: list[Pair | None] = [None, None]

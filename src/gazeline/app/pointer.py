@@ -66,8 +66,7 @@ def listen(actions: dict[bytes, Callable[[], None]]) -> QLocalServer:
     return server
 
 
-def run_pointer(launch: Launch, watch: Callable[[View], None] = lambda view: None) -> None:
-    """`watch` is shown every view, as the user is."""
+def run_pointer(launch: Launch) -> None:
     settings = launch.settings()
     monitor = desktop.monitor_named(settings.monitor)
     try:
@@ -97,7 +96,6 @@ def run_pointer(launch: Launch, watch: Callable[[View], None] = lambda view: Non
                 return None
             view = controller.step(tick, switch.pressed(stage.settings))
             live.interval_s, window.text_size = controller.interval_s, stage.settings.size
-            watch(view)
             return view
 
         def finish() -> None:

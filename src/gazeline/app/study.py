@@ -1,7 +1,7 @@
 """`gazeline study run`: a participant's sitting, in a window."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from functools import cache
 from itertools import count
@@ -37,7 +37,6 @@ def run_study(
     participant: str,
     udp_port: int,
     uncalibrated_model: str | None = None,
-    watch: Callable[[View], None] = lambda view: None,
 ) -> str:
     needs_camera = any(name.split(":")[0] not in WITHOUT_CAMERA for name in plan.systems)
     settings = launch.settings() if needs_camera else Settings.load()
@@ -61,8 +60,6 @@ def run_study(
             view = sitting.step(tick, window.hands())
             if live:
                 live.tracker = stage.tracker
-            if view:
-                watch(view)
             return view
 
         show_while(window, live or clock(), step)

@@ -105,7 +105,7 @@ def serve(
         )
     live = LiveTracking(tracker, open_live(source, camera_size(tracker), loop))
     serving = Serving(
-        attention=attention.Attention(Scene.load(scene), tracker, dwell_s) if scene else None
+        attention=attention.Attention(Scene.load(scene), dwell_s) if scene else None
     )
 
     def calibrated(made: Profile) -> None:

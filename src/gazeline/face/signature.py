@@ -24,9 +24,9 @@ CROP_PX = 96
 SIGNS = np.random.RandomState(0).choice([-1.0, 1.0], (len(LANDMARKS), 4, 32))  # a frozen stream
 COMPARED = 18  # the most alike landmarks count, so a hand, a mask or an eye patch does not
 
-SAME = 0.54
+SAME = 0.46
 """Nearer than this, two signatures are of one person."""
-OTHER = 0.63
+OTHER = 0.54
 """Farther than this, they are taken to be of two."""
 
 
@@ -44,7 +44,7 @@ def signature(picture: Picture, mesh: Mesh) -> Array:
 class Gallery:
     """One person, under the poses and lights seen so far. Its first entries are never dropped."""
 
-    SIZE, KEPT, NOVEL = 96, 48, 0.25
+    SIZE, KEPT, NOVEL = 96, 48, 0.22
 
     def __init__(self, signatures: Array | None = None) -> None:
         self.signatures = np.empty((0, *SHAPE), np.float32)

@@ -23,8 +23,8 @@ def find_corners(grey: Image, pattern: Size) -> Array | None:
     if not found:
         return None
     corners = corners.reshape(-1, 2) / np.float32(shrink)
-    square_px = np.linalg.norm(np.diff(corners.reshape(*pattern[::-1], 2), axis=1), axis=2).min()
-    reach = int(np.clip(square_px / 2, 2, 11 / shrink))
+    square_px = np.linalg.norm(np.diff(corners.reshape(*pattern[::-1], 2), axis=1), axis=2).mean()
+    reach = int(np.clip(square_px / 2.5, 2, 11 / shrink))
     stop = (cv2.TERM_CRITERIA_EPS | cv2.TERM_CRITERIA_COUNT, 30, 0.001)
     return cv2.cornerSubPix(grey, corners, (reach, reach), (-1, -1), stop).reshape(-1, 2)
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from gazeline.geometry.scene import Hit, Scene
+from gazeline.personal.profile import Profile
 from gazeline.sample import Sample
-from gazeline.tracker import Tracker
 
 UNCALIBRATED_ERROR_DEG = 4.5
 GRACE_S = 0.3
@@ -24,14 +24,15 @@ class Attended:
 
 
 class Attention:
-    def __init__(self, scene: Scene, tracker: Tracker, dwell_s: float = 0.8) -> None:
-        self._scene, self._tracker, self._dwell_s = scene, tracker, dwell_s
+    def __init__(self, scene: Scene, dwell_s: float = 0.8) -> None:
+        self._scene, self._dwell_s = scene, dwell_s
         self._name: str | None = None
         self._since_s = self._seen_s = 0.0
         self._raised = False
 
-    def update(self, sample: Sample) -> Attended:
-        profile, hit = self._tracker.profile, None
+    def update(self, sample: Sample, profile: Profile | None = None) -> Attended:
+        """The profile tells how much error to allow for."""
+        hit = None
         if sample.direction and sample.origin_mm:
             error_deg = (profile and profile.quality.error_deg) or UNCALIBRATED_ERROR_DEG
             hit = self._scene.looked_at(sample.origin_mm, sample.direction, error_deg)

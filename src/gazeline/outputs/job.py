@@ -45,7 +45,7 @@ def do(job: Job, progress: Callable[[int, int | None], None] | None = None) -> t
     source = open_source(job.source, camera_size(tracker), cores)
     if job.overlay:
         check_overlay(job.overlay, source.count)
-    watcher = job.scene and attention.Attention(job.scene, tracker)
+    watcher = job.scene and attention.Attention(job.scene)
     columns = attention.COLUMNS if watcher else []
     frames = answered = 0
     with ExitStack() as stack:
@@ -60,7 +60,7 @@ def do(job: Job, progress: Callable[[int, int | None], None] | None = None) -> t
             writer = GazeWriter(sys.stdout, columns)
         overlay = job.overlay and stack.enter_context(closing(Overlay(job.overlay, source.rate_hz)))
         for frame, sample in chain([first], results):
-            writer.write(sample, *(watcher.update(sample).cells() if watcher else ()))
+            writer.write(sample, *(watcher.update(sample, tracker.profile).cells() if watcher else ()))
             if overlay and frame.picture:
                 picture = frame.picture.mirrored() if tracker.mirrored else frame.picture
                 overlay.write(

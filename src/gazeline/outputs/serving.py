@@ -43,7 +43,7 @@ class Serving:
             markers = [waiting.popleft() for _ in range(len(waiting))] if waiting else []
             cells: Sequence[str | float] = ()
             if self.attention:
-                attended = self.attention.update(tick.sample)
+                attended = self.attention.update(tick.sample, live.tracker.profile)
                 cells = attended.cells()
                 if attended.hit and attended.dwell:
                     event = {

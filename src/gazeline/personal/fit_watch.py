@@ -19,7 +19,7 @@ OTHER_EYES = "The eyes look different from the calibration: glasses on or off, o
 DRIFTED = "The gaze keeps missing its targets; the camera may have moved."
 OFF_SCREEN = "The gaze keeps falling outside the screen; the camera may have moved."
 
-CHANGED_EYES = 0.78
+CHANGED_EYES = 0.6
 MAX_CLICK_MISS_DEG = 8.0
 SMALL_SHIFT_DEG = 4.0
 CHECKS, CLICKS, FRAMES = 9, 5, 450

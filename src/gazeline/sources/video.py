@@ -30,7 +30,7 @@ def bgr_from_yuv(bt709: bool, full_range: bool) -> Array:
 def as_picture(frame: av.VideoFrame) -> Picture:
     if frame.format.name in ("yuv420p", "yuvj420p"):
         planes = tuple(
-            np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, -1)[  # type: ignore[arg-type]
+            np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, -1)[
                 :, : plane.width
             ]
             for plane in frame.planes

@@ -1,0 +1,116 @@
+import struct
+import zlib
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+from helpers import hopper, read_video, rows, write, write_video
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from gazeline import track
+from gazeline.picture import Picture
+from gazeline.sources.open import open_source
+
+
+def gazes_deg(source, **options):
+    return np.degrees([sample.gaze_rad for sample in track(source, **options)])
+
+
+@pytest.fixture(scope="module")
+def clip(data):
+    return read_video(data / "videos/one-face.mp4", 12)
+
+
+@given(st.integers(-4, 4), st.booleans())
+def test_turning_and_mirroring_match_numpys(quarters, mirrored):
+    image = np.random.default_rng(0).integers(0, 255, (5, 8, 3), np.uint8)
+    picture, expected = Picture.of(image).turned(quarters), np.rot90(image, quarters)
+    assert np.array_equal((picture.mirrored() if mirrored else picture).whole(), expected[:, :: 1 - 2 * mirrored])
+
+
+@pytest.mark.parametrize("name", ["one-face.mp4", "group-720p.mp4", "far-face.mkv"])
+def test_colours_from_the_decoders_planes_match_ffmpegs(data, name):
+    ours = next(iter(open_source(data / "videos" / name))).picture.whole()
+    assert np.abs(ours - read_video(data / "videos" / name, 1)[0].astype(int)).mean() < 1.5
+
+
+def test_a_mirrored_clip_negates_yaw_and_the_option_undoes_it(clip):
+    plain = gazes_deg(write_video("plain.mp4", clip))
+    mirror = write_video("mirror.mp4", [image[:, ::-1] for image in clip])
+    assert abs(plain[:, 1].mean()) > 3
+    assert gazes_deg(mirror).mean(axis=0) == pytest.approx(plain.mean(axis=0) * (1, -1), abs=1.5)
+    assert gazes_deg(mirror, mirrored=True) == pytest.approx(plain, abs=0.3)
+
+
+@pytest.mark.parametrize("quarters", [1, 2, 3])
+def test_a_rotation_flag_gives_the_upright_rows(clip, quarters):
+    stored = write_video("turned.mp4", [np.rot90(image, -quarters) for image in clip], rotation=90 * quarters)
+    assert gazes_deg(stored) == pytest.approx(gazes_deg(write_video("plain.mp4", clip)), abs=0.3)
+
+
+@pytest.mark.parametrize(("name", "codec"), [("a.mp4", "libx264"), ("a.mkv", "libx264"), ("a.mov", "libx265")])
+def test_times_are_the_containers_at_a_variable_rate(name, codec):
+    times_ms = [0, 33, 70, 400, 433, 1500]
+    samples = list(track(write_video(name, [hopper()] * 6, times_ms, codec)))
+    assert [1000 * sample.time_s for sample in samples] == pytest.approx(times_ms, abs=1)
+    assert {sample.status for sample in samples} == {"ok"}
+
+
+def test_pictures_of_every_kind_agree():
+    rgb = Image.fromarray(hopper()[..., ::-1])
+    grey, exif = rgb.convert("L"), Image.Exif()
+    exif[0x0112] = 6
+    Path("in").mkdir()
+    rgb.save("in/a 顔é.PNG")
+    rgb.rotate(90, expand=True).save("in/exif.png", exif=exif)
+    rgb.convert("RGBA").save("in/alpha.png")
+    grey.save("in/grey.png")
+    Image.fromarray(np.asarray(grey).astype(np.uint16) * 257).save("in/grey16.png")
+    cv2.imwrite("in/colour16.tif", hopper().astype(np.uint16) * 257)
+    found = {sample.file: np.degrees(sample.gaze_rad) for sample in track("in")}
+    assert list(found) == sorted(found)
+    for name in ("exif.png", "alpha.png", "colour16.tif"):
+        assert found[name] == pytest.approx(found["a 顔é.PNG"])
+    assert found["grey16.png"] == pytest.approx(found["grey.png"])
+    assert found["grey.png"] == pytest.approx(found["alpha.png"], abs=2.5)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("gone.mp4", None, "does not exist"),
+        ("empty.mp4", "", "is empty"),
+        ("notes.mp4", "Some notes.\n" * 200, "not a video"),
+        ("notes.txt", "Some notes.\n" * 200, "video"),
+        ("notes.jpg", "Some notes.\n", "not a picture"),
+    ],
+)
+def test_a_bad_source_leaves_the_output_alone(gazeline, name, content, message):
+    if content is not None:
+        write(name, content)
+    write("gaze.csv", "yesterday")
+    gazeline("track", name, "-o", "gaze.csv", "--force", fails_with=message)
+    assert Path("gaze.csv").read_text() == "yesterday"
+
+
+@pytest.mark.parametrize(("name", "options"), [("a.mp4", {"movflags": "faststart"}), ("a.mkv", {}), ("a.avi", {})])
+def test_a_truncated_video_keeps_its_rows_and_says_so(gazeline, clip, name, options):
+    whole = write_video(name, clip * 3, options=options).read_bytes()
+    gazeline("track", name, "-o", "whole.csv")
+    Path(name).write_bytes(whole[: len(whole) // 2])
+    gazeline("track", name, "-o", "gaze.csv", fails_with="truncated")
+    assert 10 < len(rows("gaze.csv")) < 25
+    assert rows("gaze.csv")[:10] == rows("whole.csv")[:10]
+
+
+@pytest.mark.parametrize("side", [12_000, 60_000])
+def test_a_huge_picture_is_refused_from_its_header(gazeline, side):
+    def chunk(body):
+        return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
+
+    header = chunk(b"IHDR" + struct.pack(">IIBBBBB", side, side, 8, 2, 0, 0, 0))
+    Path("huge.png").write_bytes(b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT"))
+    gazeline("track", "huge.png", fails_with="120 megapixels")
