@@ -39,6 +39,7 @@ class Person:
         usable = ((targets >= 0) & (targets <= size_px)).all(axis=1)
         usable &= [f"{name}/{file}" not in SMALL_FRAMES for file in rows[:, 0]]
         self.files, self.targets_px = rows[usable, 0], targets[usable]
+        self.landmarks_px = rows[usable, 3:15].astype(float).reshape(-1, 6, 2)
         self.faces_mm = rows[usable, 21:24].astype(float)
         self.days = np.array([file.split("/")[0] for file in self.files])
 

@@ -1,6 +1,6 @@
 """A folder of videos to CSVs, reports, OpenFace files and a BIDS dataset.
 
-    python analyse_recordings.py VIDEOS setup.toml OUT
+python analyse_recordings.py VIDEOS setup.toml OUT
 """
 
 import subprocess

@@ -1,7 +1,7 @@
 """An experiment written for a Gazepoint tracker, run against Gazeline.
 
-    gazeline serve --opengaze --record gaze.csv
-    python examples/pygaze_experiment.py [PORT]
+gazeline serve --opengaze --record gaze.csv
+python examples/pygaze_experiment.py [PORT]
 """
 
 import sys

@@ -85,8 +85,12 @@ def spreadsheet_forms(text):
         return cell.replace(".", ",") if cell.replace(".", "").lstrip("-").isdigit() else cell
 
     return {
-        "semicolons and decimal commas": "".join(";".join(map(with_commas, r)) + "\r\n" for r in table),
-        "quoted decimal commas": "".join(",".join(f'"{with_commas(c)}"' for c in r) + "\n" for r in table),
+        "semicolons and decimal commas": "".join(
+            ";".join(map(with_commas, r)) + "\r\n" for r in table
+        ),
+        "quoted decimal commas": "".join(
+            ",".join(f'"{with_commas(c)}"' for c in r) + "\n" for r in table
+        ),
         "tabs": "".join("\t".join(row) + "\n" for row in table),
         "byte-order mark and capitals": f"\ufeff{header.upper()}\n{body}",
         "a title and empty rows": f"My data, March\n\n{header}\n,,\n{body}\n\n,,\n",

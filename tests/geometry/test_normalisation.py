@@ -32,13 +32,19 @@ def test_zhangs_worked_example(eye_x, scale, gaze_2018, gaze_2014, head):
 
 
 def test_up_is_against_y_and_the_persons_right_is_the_images_left():
-    assert angles.direction_from_angles(np.radians([30, 0])) == pytest.approx([0, -0.5, -0.866], abs=1e-3)
-    assert angles.direction_from_angles(np.radians([0, 30])) == pytest.approx([-0.5, 0, -0.866], abs=1e-3)
+    assert angles.direction_from_angles(np.radians([30, 0])) == pytest.approx(
+        [0, -0.5, -0.866], abs=1e-3
+    )
+    assert angles.direction_from_angles(np.radians([0, 30])) == pytest.approx(
+        [-0.5, 0, -0.866], abs=1e-3
+    )
 
 
 @given(radians, radians, st.floats(-3, 3))
 def test_head_angles_and_roll_come_back(pitch, yaw, roll):
-    rotation = angles.rotation_facing(np.array([pitch, yaw])) @ cv2.Rodrigues(np.array([0, 0, roll]))[0]
+    rotation = (
+        angles.rotation_facing(np.array([pitch, yaw])) @ cv2.Rodrigues(np.array([0, 0, roll]))[0]
+    )
     found = (*angles.head_angles(rotation), angles.head_roll(rotation))
     assert found == pytest.approx((pitch, yaw, roll), abs=1e-6)
 
@@ -55,7 +61,9 @@ def test_a_ray_at_a_pixel_meets_it(x, y, side):
 def test_a_camera_that_points_down_sees_a_level_face_high_in_its_picture():
     screen = Screen.with_camera_at((1920, 1080), (527, 296), tilt_down_rad=np.radians(10))
     x, y, z = screen.rotation @ [263.5, -8, -600] + screen.translation_mm
-    assert (x, y, z) == pytest.approx((0, -600 * np.sin(np.radians(10)), 600 * np.cos(np.radians(10))), abs=1e-6)
+    assert (x, y, z) == pytest.approx(
+        (0, -600 * np.sin(np.radians(10)), 600 * np.cos(np.radians(10))), abs=1e-6
+    )
 
 
 @pytest.mark.parametrize("lens", [None, np.array([-0.3, 0.1, 0, 0, 0])])
@@ -65,18 +73,31 @@ def test_a_point_of_the_face_lands_where_the_virtual_camera_sees_it(lens):
     spot = camera.project((view.centre_mm + [10, -5, 0] @ view.rotation)[None])[0]
     cv2.circle(image, (spot * 16).astype(int).tolist(), 48, 255, -1, cv2.LINE_AA, 4)
     moments = cv2.moments(view.cut(Picture.of(image), camera, EYE, colour=False))
-    assert (moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]) == pytest.approx((46, 10), abs=0.2)
+    assert (moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]) == pytest.approx(
+        (46, 10), abs=0.2
+    )
 
 
 @pytest.mark.parametrize("name", ["p00", "p01"])
 def test_live_patches_look_like_the_datasets_own(data, name):
-    arrays, tracker, likeness, shifts = dict(np.load(data / f"mpiigaze-eyes/{name}.npz")), Tracker(), [], []
-    shared = [n for n, frame in enumerate(arrays["frame"]) if (data / "MPIIFaceGaze" / name / frame).exists()]
+    arrays, tracker, likeness, shifts = (
+        dict(np.load(data / f"mpiigaze-eyes/{name}.npz")),
+        Tracker(),
+        [],
+        [],
+    )
+    shared = [
+        n
+        for n, frame in enumerate(arrays["frame"])
+        if (data / "MPIIFaceGaze" / name / frame).exists()
+    ]
     for n in shared[:40]:
         tracker.process(cv2.imread(str(data / "MPIIFaceGaze" / name / arrays["frame"][n])))
         is_right = int(arrays["is_right"][n])
         ours = equalise(tracker.latest[0].cut(is_right, EYE, False))[:, :: 1 - 2 * is_right].copy()
-        _, best, _, at = cv2.minMaxLoc(cv2.matchTemplate(arrays["image"][n], ours[5:-5, 7:-7], cv2.TM_CCOEFF_NORMED))
+        _, best, _, at = cv2.minMaxLoc(
+            cv2.matchTemplate(arrays["image"][n], ours[5:-5, 7:-7], cv2.TM_CCOEFF_NORMED)
+        )
         likeness.append(best)
         shifts.append(np.subtract(at, (7, 5)))
     assert np.median(likeness) > 0.93

@@ -11,7 +11,9 @@ from gazeline.geometry.camera import Camera
 from gazeline.geometry.mirror import Reflection, reflect, screen_pose
 from gazeline.geometry.screen import Screen
 
-MATRIX = "[camera]\nsize_px = [1280, 720]\nmatrix = [[1000, 0, 639.5], [0, 1000, 359.5], [0, 0, 1]]\n"
+MATRIX = (
+    "[camera]\nsize_px = [1280, 720]\nmatrix = [[1000, 0, 639.5], [0, 1000, 359.5], [0, 0, 1]]\n"
+)
 TWO_AXES = [(0, 0), (11, 0), (-10, 3), (2, 9), (-3, -9)]
 
 
@@ -48,7 +50,9 @@ def test_chessboards_give_opencvs_answer(gazeline, data):
 
 
 def test_too_few_chessboards_are_refused(gazeline, data):
-    gazeline("setup", "camera", *[data / "chessboards/left01.jpg"] * 6, fails_with="1 different views")
+    gazeline(
+        "setup", "camera", *[data / "chessboards/left01.jpg"] * 6, fails_with="1 different views"
+    )
 
 
 @pytest.mark.parametrize(
@@ -63,20 +67,36 @@ def test_importing_a_camera_keeps_the_rest_of_the_file(gazeline, data, file, fx,
     write("setup.toml", "# my desk\n" + SETUP)
     gazeline("setup", "camera", data / file, "-o", "setup.toml")
     setup = Setup.load("setup.toml")
-    assert (setup.camera.matrix[0][0], setup.camera.distortion[0]) == pytest.approx((fx, k1), abs=1e-3)
+    assert (setup.camera.matrix[0][0], setup.camera.distortion[0]) == pytest.approx(
+        (fx, k1), abs=1e-3
+    )
     assert (setup.camera.size_px, setup.screen.size_px) == (size, (1280, 800))
     assert Path("setup.toml").read_text().startswith("# my desk")
 
 
 def test_a_camera_below_a_24_inch_screen(gazeline):
-    gazeline("setup", "screen", "--size-px", "1920x1080", "--inches", 24, "--camera", "bottom", "-o", "s.toml")
+    gazeline(
+        "setup",
+        "screen",
+        "--size-px",
+        "1920x1080",
+        "--inches",
+        24,
+        "--camera",
+        "bottom",
+        "-o",
+        "s.toml",
+    )
     screen = Setup.load("s.toml").known_screen()
     assert screen.size_mm == pytest.approx((531.3, 298.9), abs=0.1)
     assert screen.in_camera(np.array([960, 1080])) == pytest.approx((0, -8, 0), abs=0.1)
 
 
 def test_takahashis_photos_give_his_answer(data):
-    points, matrix = np.loadtxt(data / "mirror/model.txt"), np.loadtxt(data / "mirror/camera.txt", delimiter=",")
+    points, matrix = (
+        np.loadtxt(data / "mirror/model.txt"),
+        np.loadtxt(data / "mirror/camera.txt", delimiter=","),
+    )
     seen = [Reflection(points, np.loadtxt(data / f"mirror/input{n}.txt")) for n in range(1, 6)]
     pose = screen_pose(seen, Camera((1600, 1200), matrix))
     assert pose.translation_mm == pytest.approx((340.5, 11.7, 354.5), abs=1)
@@ -92,10 +112,14 @@ def mirror_photos(gazeline, screen, tilts_deg):
     corners = np.array([[0, 0], [1280, 0], [1280, 800], [0, 800]], float)
     for number, (yaw, pitch) in enumerate(np.radians(tilts_deg)):
         normal = np.array([np.sin(yaw), np.sin(pitch + 0.12), -1])
-        seen = camera.project(reflect(screen.in_camera(corners), 270 * normal / np.linalg.norm(normal)))
+        seen = camera.project(
+            reflect(screen.in_camera(corners), 270 * normal / np.linalg.norm(normal))
+        )
         warp = cv2.getPerspectiveTransform(np.float32(corners - 0.5), np.float32(seen))
         photo = cv2.warpPerspective(board, warp, (3840, 2160), borderValue=90)
-        cv2.imwrite(f"mirror{number}.png", cv2.resize(photo, (1280, 720), interpolation=cv2.INTER_AREA))
+        cv2.imwrite(
+            f"mirror{number}.png", cv2.resize(photo, (1280, 720), interpolation=cv2.INTER_AREA)
+        )
     return sorted(Path().glob("mirror*.png"))
 
 
@@ -109,7 +133,11 @@ def test_rendered_mirror_photos_give_back_their_pose(gazeline):
 
 @pytest.mark.parametrize(
     ("tilts", "advice"),
-    [([(-10, -6.875), (0, -6.875), (10, -6.875)], "one axis"), ([(0, 0), (2, 0), (0, 2)], "hardly"), ([(0, 0), (9, 9)], "3 are needed")],
+    [
+        ([(-10, -6.875), (0, -6.875), (10, -6.875)], "one axis"),
+        ([(0, 0), (2, 0), (0, 2)], "hardly"),
+        ([(0, 0), (9, 9)], "3 are needed"),
+    ],
 )
 def test_mirror_poses_that_cannot_decide_are_refused(gazeline, tilts, advice):
     photos = mirror_photos(gazeline, Screen.with_camera_at((1280, 800), (286.5, 179)), tilts)

@@ -23,7 +23,9 @@ def test_a_known_scan_gives_its_events():
     events = sorted(find_events(scan()), key=lambda event: event.start_s)
     assert [event.kind[0] for event in events] == list("fsfsfbf")
     fixations = [event for event in events if event.kind == "fixation"]
-    assert np.array([event.screen_px for event in fixations]) == pytest.approx(np.array(PLACES), abs=12)
+    assert np.array([event.screen_px for event in fixations]) == pytest.approx(
+        np.array(PLACES), abs=12
+    )
     assert [event.start_s for event in fixations] == pytest.approx([0, 0.5, 1, 1.7])
     assert events[1].amplitude_deg == pytest.approx(17.5, abs=0.7)
     assert events[5].duration_s == pytest.approx(0.2)
@@ -33,7 +35,9 @@ def test_pymovements_finds_the_same_fixations():
     from pymovements.events import idt
 
     samples = scan()[:45]
-    theirs = idt(np.array([regard_deg(s) for s in samples]), np.arange(45) * 33, 99, dispersion_threshold=4)
+    theirs = idt(
+        np.array([regard_deg(s) for s in samples]), np.arange(45) * 33, 99, dispersion_threshold=4
+    )
     ours = [event for event in find_events(samples) if event.kind == "fixation"]
     assert len(theirs.frame) == len(ours) == 3
 
@@ -48,7 +52,10 @@ def test_a_gap_or_a_long_closure_is_neither_fixation_nor_blink():
 def test_smoothing_is_steady_and_settles_within_150_ms(distance, angle, seed):
     smoother, noise = Smoother(jump=50), np.random.default_rng(seed).uniform(-10, 10, (36, 2))
     target = (distance * math.cos(angle), distance * math.sin(angle))
-    points = [smoother.update(n / 30, tuple(noise[n] + (target if n >= 30 else (0, 0)))) for n in range(36)]
+    points = [
+        smoother.update(n / 30, tuple(noise[n] + (target if n >= 30 else (0, 0))))
+        for n in range(36)
+    ]
     assert np.abs(np.diff(points[15:30], axis=0)).max() < 2
     assert math.dist(points[33], target) < 15  # 100 ms after the first sample there
 

@@ -31,7 +31,9 @@ class Client:
 
     def read(self):
         tag, *words = self.lines.readline().decode().removesuffix("/>\r\n")[1:].split()
-        return {"tag": tag} | {key: value.strip('"') for key, value in (word.split("=") for word in words)}
+        return {"tag": tag} | {
+            key: value.strip('"') for key, value in (word.split("=") for word in words)
+        }
 
     def until(self, name):
         while (message := self.read()).get("ID") != name:
@@ -64,7 +66,9 @@ def test_records_hold_fractions_and_no_pupil(device):
     for n in range(7):
         device.publish(Tick(looking_at(n / 30, (320, 600) if n < 6 else None)))
     *_, fixed, lost = [client.read() for _ in range(7)]
-    assert [fixed[key] for key in ("CNT", "BPOGX", "FPOGY", "BPOGV", "FPOGV", "FPOGID", "LPV", "USER")] == ["6", "0.25000", "0.75000", "1", "1", "1", "0", "0"]
+    assert [
+        fixed[key] for key in ("CNT", "BPOGX", "FPOGY", "BPOGV", "FPOGV", "FPOGID", "LPV", "USER")
+    ] == ["6", "0.25000", "0.75000", "1", "1", "1", "0", "0"]
     assert (lost["BPOGV"], lost["FPOGV"], lost["FPOGX"]) == ("0", "0", "0.25000")
 
 
@@ -74,19 +78,37 @@ def test_markers_are_safe_on_the_wire_and_whole_in_the_recording(device):
     client.ask("SET", "USER_DATA", VALUE="stays")
     for n in range(3):
         device.publish(Tick(looking_at(n / 30, (1, 1))))
-    assert [client.read()["USER"] for _ in range(3)] == ["a%20%3D%20%22b%22%20%3Cc/%3E%20%C3%A9", "stays", "stays"]
+    assert [client.read()["USER"] for _ in range(3)] == [
+        "a%20%3D%20%22b%22%20%3Cc/%3E%20%C3%A9",
+        "stays",
+        "stays",
+    ]
     assert [marker for marker, _ in device.markers] == [text, "stays"]
 
 
 @given(st.lists(st.integers(0, 90), max_size=6))
 def test_messages_may_arrive_in_any_pieces(cuts):
-    stream, splitter = b'<SET ID="A" STATE ="1"/><GET ID="B" />\r\nnonsense"/><GET ID="C"/>', Splitter()
+    stream, splitter = (
+        b'<SET ID="A" STATE ="1"/><GET ID="B" />\r\nnonsense"/><GET ID="C"/>',
+        Splitter(),
+    )
     edges = [0, *sorted(cuts), 99]
-    found = [r for start, end in zip(edges, edges[1:], strict=False) for r in splitter.feed(stream[start:end])]
-    assert [r and (r.name, r.values) for r in found] == [("A", {"STATE": "1"}), ("B", {}), None, ("C", {})]
+    found = [
+        r
+        for start, end in zip(edges, edges[1:], strict=False)
+        for r in splitter.feed(stream[start:end])
+    ]
+    assert [r and (r.name, r.values) for r in found] == [
+        ("A", {"STATE": "1"}),
+        ("B", {}),
+        None,
+        ("C", {}),
+    ]
 
 
-@pytest.mark.parametrize("sent", [b"x" * 9000, b'POST / HTTP/1.1\r\n\r\n<SET ID="USER_DATA" VALUE="x" />'])
+@pytest.mark.parametrize(
+    "sent", [b"x" * 9000, b'POST / HTTP/1.1\r\n\r\n<SET ID="USER_DATA" VALUE="x" />']
+)
 def test_an_endless_message_or_a_web_request_is_cut_off(device, sent):
     client = Client(device.port)
     client.socket.sendall(sent)
@@ -97,7 +119,14 @@ def test_an_endless_message_or_a_web_request_is_cut_off(device, sent):
     assert Client(device.port).ask("GET", "PRODUCT_ID")["VALUE"] == "Gazeline"
 
 
-@pytest.mark.parametrize(("name", "values"), [("NO_SUCH", {}), ("CALIBRATE_DELAY", {"VALUE": "nan"}), ("CALIBRATE_ADDPOINT", {"X": 2, "Y": 0})])
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("NO_SUCH", {}),
+        ("CALIBRATE_DELAY", {"VALUE": "nan"}),
+        ("CALIBRATE_ADDPOINT", {"X": 2, "Y": 0}),
+    ],
+)
 def test_what_makes_no_sense_is_declined(device, name, values):
     assert Client(device.port).ask("SET", name, **values)["tag"] == "NACK"
 
@@ -109,8 +138,12 @@ def test_a_client_that_never_reads_costs_the_others_nothing(device):
         for n in range(start, start + 500):
             device.publish(Tick(looking_at(n / 30, (1, 1))))
         for client in others:
-            assert [int(client.read()["CNT"]) for _ in range(500)] == list(range(start + 1, start + 501))
-    backlog = max(client.writer.transport.get_write_buffer_size() for client in device._server.clients)
+            assert [int(client.read()["CNT"]) for _ in range(500)] == list(
+                range(start + 1, start + 501)
+            )
+    backlog = max(
+        client.writer.transport.get_write_buffer_size() for client in device._server.clients
+    )
     assert connections.MAX_BACKLOG_BYTES <= backlog < connections.MAX_BACKLOG_BYTES + 1000
 
 
@@ -124,7 +157,9 @@ def test_psychopys_exact_sequence_calibrates(device, tracker, p00, sitting):
     client = Client(device.port)
     first = "POG_LEFT POG_RIGHT PUPIL_LEFT PUPIL_RIGHT POG_FIX POG_BEST EYE_LEFT EYE_RIGHT COUNTER DIAL GSR HR HR_PULSE TIME TIME_TICK"
     switches = [(name, 1) for name in first.split()] + [("DATA", 0)]
-    client.socket.sendall("".join(f'<SET ID="ENABLE_SEND_{n}" STATE="{s}" />\r\n' for n, s in switches).encode())
+    client.socket.sendall(
+        "".join(f'<SET ID="ENABLE_SEND_{n}" STATE="{s}" />\r\n' for n, s in switches).encode()
+    )
     assert [client.read()["tag"] for _ in switches] == ["ACK"] * 16
     assert int(client.ask("GET", "TIME_TICK_FREQUENCY")["FREQ"]) == 10**9
     client.send("SET", "CALIBRATE_TIMEOUT", VALUE=0.4)
@@ -144,7 +179,10 @@ def test_psychopys_exact_sequence_calibrates(device, tracker, p00, sitting):
         device.publish(Tick(tracker.process(images[point], now_s)))
     result = client.until("CALIB_RESULT")
     assert len(result) == 2 + 8 * 9
-    assert np.median([abs(float(result[f"LX{n}"]) - float(result[f"CALX{n}"])) for n in range(1, 10)]) < 0.08
+    assert (
+        np.median([abs(float(result[f"LX{n}"]) - float(result[f"CALX{n}"])) for n in range(1, 10)])
+        < 0.08
+    )
     for name in ("CALIBRATE_SHOW", "CALIBRATE_START"):
         client.send("SET", name, STATE=0)
     summary = client.ask("GET", "CALIBRATE_RESULT_SUMMARY")
@@ -158,10 +196,17 @@ def test_psychopys_exact_sequence_calibrates(device, tracker, p00, sitting):
 
 def test_targets_that_nobody_could_see_calibrate_nothing(device, tracker, p00):
     client = Client(device.port)
-    for name, values in (("DELAY", {"VALUE": 0}), ("TIMEOUT", {"VALUE": 0.1}), ("SHOW", {"STATE": 1}), ("START", {"STATE": 1})):
+    for name, values in (
+        ("DELAY", {"VALUE": 0}),
+        ("TIMEOUT", {"VALUE": 0.1}),
+        ("SHOW", {"STATE": 1}),
+        ("START", {"STATE": 1}),
+    ):
         client.ask("SET", f"CALIBRATE_{name}", **values)
     end_s = time.perf_counter() + 0.6
     while (now_s := time.perf_counter()) < end_s:
         device.publish(Tick(tracker.process(p00.image(0), now_s)))
-    assert {value for key, value in client.until("CALIB_RESULT").items() if re.match("[LR]V", key)} == {"0"}
+    assert {
+        value for key, value in client.until("CALIB_RESULT").items() if re.match("[LR]V", key)
+    } == {"0"}
     assert tracker.profile is None

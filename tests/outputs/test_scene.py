@@ -1,4 +1,3 @@
-
 import numpy as np
 import pytest
 from helpers import looking_at, write
@@ -41,7 +40,9 @@ size_mm = [200, 200, 200]
     ],
 )
 def test_what_a_ray_falls_on(towards, name, point):
-    hit = Scene.load(write("room.toml", ROOM)).looked_at((0, 0, 500), np.subtract(towards, (0, 0, 500)), 2)
+    hit = Scene.load(write("room.toml", ROOM)).looked_at(
+        (0, 0, 500), np.subtract(towards, (0, 0, 500)), 2
+    )
     assert (hit and hit.name) == name
     assert hit is None or hit.point_mm == pytest.approx(point, abs=1.5)
 

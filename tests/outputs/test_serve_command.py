@@ -25,7 +25,9 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 def serving(data, *options):
     """The command, on a video that loops. Gives the process and its first line."""
     source = ["--source", data / "videos/one-face.mp4", "--loop", "--setup", write("s.toml", SETUP)]
-    with subprocess.Popen([*COMMAND, "serve", *source, *options], stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        [*COMMAND, "serve", *source, *options], stderr=subprocess.PIPE, text=True
+    ) as process:
         try:
             yield process, process.stderr.readline()
         finally:
@@ -34,7 +36,9 @@ def serving(data, *options):
 
 
 def example(name, *words):
-    done = subprocess.run([sys.executable, EXAMPLES / name, *words], capture_output=True, text=True, timeout=200)
+    done = subprocess.run(
+        [sys.executable, EXAMPLES / name, *words], capture_output=True, text=True, timeout=200
+    )
     assert done.returncode == 0, done.stderr
     return done.stdout
 
@@ -62,11 +66,15 @@ def test_an_lsl_inlet_gets_stamped_samples_over_loopback_only(data, monkeypatch)
     monkeypatch.setenv("LSLAPICFG", str(write("lsl.cfg", THIS_MACHINE_ONLY).resolve()))
     with serving(data, "--lsl", "--latency-ms", "1500") as (process, _):
         got = [json.loads(line) for line in example("lsl_inlet.py").splitlines()]
-        listening = subprocess.run(["ss", "-Hlntup"], capture_output=True, text=True, check=True).stdout
+        listening = subprocess.run(
+            ["ss", "-Hlntup"], capture_output=True, text=True, check=True
+        ).stdout
     assert len(got) == 30
     assert any(sample["direction_z"] < -0.9 for sample in got)
     assert min(sample["age_s"] for sample in got) >= 1.49
-    addresses = [line.split()[4] for line in listening.splitlines() if f"pid={process.pid}," in line]
+    addresses = [
+        line.split()[4] for line in listening.splitlines() if f"pid={process.pid}," in line
+    ]
     assert addresses
     assert all(address.startswith("127.0.0.1") or "%lo:" in address for address in addresses)
 
@@ -74,20 +82,37 @@ def test_an_lsl_inlet_gets_stamped_samples_over_loopback_only(data, monkeypatch)
 def test_a_video_is_sent_to_optikey_and_opentrack_and_ends(gazeline, data):
     with listener() as optikey, listener() as opentrack:
         gazeline(
-            "serve", "--source", data / "videos/one-face.mp4", "--setup", write("s.toml", SETUP), "--invert", "z",
-            "--optikey", "--optikey-port", optikey.getsockname()[1], "--opentrack", "--opentrack-port", opentrack.getsockname()[1],
+            "serve",
+            "--source",
+            data / "videos/one-face.mp4",
+            "--setup",
+            write("s.toml", SETUP),
+            "--invert",
+            "z",
+            "--optikey",
+            "--optikey-port",
+            optikey.getsockname()[1],
+            "--opentrack",
+            "--opentrack-port",
+            opentrack.getsockname()[1],
         )
         word, stamp, x, _ = optikey.recv(99).decode().split()
         pose = struct.unpack("<6d", opentrack.recv(99))
     assert (word, 0 < int(x) < 1280) == ("STREAM_DATA", True)
-    assert abs(datetime(1, 1, 1) + timedelta(milliseconds=int(stamp)) - datetime.now()) < timedelta(minutes=1)
+    assert abs(datetime(1, 1, 1) + timedelta(milliseconds=int(stamp)) - datetime.now()) < timedelta(
+        minutes=1
+    )
     assert pose[2] == pytest.approx(-45, abs=5)
 
 
 def test_optikey_never_gets_the_same_point_twice_or_a_doubtful_one():
     with listener() as optikey:
         sender = OptiKey(*optikey.getsockname(), Setup.load(write("s.toml", SETUP)).known_screen())
-        doubtful = [Tick(looking_at(0, (9, 9)), repeated=True), Tick(looking_at(0, (9, 9), person=1)), Tick(looking_at(0, (9, 9), confidence=0.1))]
+        doubtful = [
+            Tick(looking_at(0, (9, 9)), repeated=True),
+            Tick(looking_at(0, (9, 9), person=1)),
+            Tick(looking_at(0, (9, 9), confidence=0.1)),
+        ]
         for tick in doubtful + [Tick(looking_at(0, (500, 300)))] * 3:
             sender.publish(tick)
         assert [optikey.recv(99).split()[2] for _ in range(3)] == [b"500", b"501", b"500"]
@@ -101,7 +126,14 @@ def test_serving_needs_something_to_feed_and_a_screen(gazeline, data):
 def test_the_room_examples(gazeline, data):
     video = data / "videos/one-face.mp4"
     assert example("table_top.py", video).split()[-1] == "robot"
-    assert json.loads(gazeline("serve", "--source", video, "--scene", EXAMPLES / "table_top.toml").out.splitlines()[0])["dwell"] == "robot"
+    assert (
+        json.loads(
+            gazeline(
+                "serve", "--source", video, "--scene", EXAMPLES / "table_top.toml"
+            ).out.splitlines()[0]
+        )["dwell"]
+        == "robot"
+    )
     gazeline("track", video, "--scene", EXAMPLES / "table_top.toml", "-o", "gaze.csv")
     assert rows("gaze.csv")[0]["object"] == "robot"
 
@@ -112,7 +144,12 @@ def test_the_analysis_examples(data):
     Path("videos/s1.mp4").symlink_to(data / "videos/one-face.mp4")
     example("analyse_recordings.py", "videos", write("s.toml", SETUP), "out")
     made = {path.name for path in Path("out").rglob("*")}
-    assert {"s1.csv", "s1.html", "s1-openface.csv", "sub-01_task-gaze_recording-eye1_physio.tsv.gz"} <= made
+    assert {
+        "s1.csv",
+        "s1.html",
+        "s1-openface.csv",
+        "sub-01_task-gaze_recording-eye1_physio.tsv.gz",
+    } <= made
 
 
 def test_the_udp_example(data):

@@ -18,7 +18,10 @@ def looks_csv(p00, sitting, monkeypatch):
 
     def make(targets=None, more=""):
         targets = p00.targets_px[sitting[0]] if targets is None else targets
-        lines = [f"{p00.folder / p00.files[n]},{x + 0.25},{y}\n" for n, (x, y) in zip(sitting[0], targets, strict=False)]
+        lines = [
+            f"{p00.folder / p00.files[n]},{x + 0.25},{y}\n"
+            for n, (x, y) in zip(sitting[0], targets, strict=False)
+        ]
         return write("looks.csv", "file,x_px,y_px\n" + "".join(lines) + more)
 
     return make
@@ -26,12 +29,26 @@ def looks_csv(p00, sitting, monkeypatch):
 
 def mean_error(person, frames, profile):
     tracker = Tracker(person.setup, profile, TWIN)
-    return np.mean([person.error_deg(n, tracker.process(person.image(n)).screen_px) for n in frames])
+    return np.mean(
+        [person.error_deg(n, tracker.process(person.image(n)).screen_px) for n in frames]
+    )
 
 
-@pytest.mark.parametrize(("method", "limit_deg"), [("process", 2.3), ("offset", 2.8), ("polynomial", 5)])
+@pytest.mark.parametrize(
+    ("method", "limit_deg"), [("process", 2.3), ("offset", 2.8), ("polynomial", 5)]
+)
 def test_twelve_looks(gazeline, looks_csv, p00, sitting, method, limit_deg):
-    said = gazeline("calibrate", "--from", looks_csv(), "--setup", "setup.toml", "-o", "me.profile", "--method", method).out
+    said = gazeline(
+        "calibrate",
+        "--from",
+        looks_csv(),
+        "--setup",
+        "setup.toml",
+        "-o",
+        "me.profile",
+        "--method",
+        method,
+    ).out
     assert "Expect an error of" in said
     assert "Weakest part of the screen" in said
     assert mean_error(p00, sitting[1][:30], "me.profile") < limit_deg
@@ -41,13 +58,17 @@ def test_two_wrong_targets_are_set_aside(looks_csv, p00, sitting, profile):
     targets = p00.targets_px[sitting[0]]
     targets[[1, 10]] = targets[[11, 0]]
     made = calibrate(looks_csv(targets), setup="setup.toml")
-    assert sorted(note.split(":")[0] for note in made.quality.set_aside) == sorted(Path(p00.files[sitting[0][n]]).name for n in (1, 10))
+    assert sorted(note.split(":")[0] for note in made.quality.set_aside) == sorted(
+        Path(p00.files[sitting[0][n]]).name for n in (1, 10)
+    )
     assert mean_error(p00, sitting[1][:30], made) < mean_error(p00, sitting[1][:30], profile) + 0.3
 
 
 def test_a_poor_fit_is_saved_and_called_poor(gazeline, looks_csv, p00, sitting):
     shuffled = np.random.default_rng(0).permutation(p00.targets_px[sitting[0]])
-    assert "poor" in gazeline("calibrate", "--from", looks_csv(shuffled), "--setup", "setup.toml").out
+    assert (
+        "poor" in gazeline("calibrate", "--from", looks_csv(shuffled), "--setup", "setup.toml").out
+    )
     assert home.profile_path().exists()
 
 
@@ -60,12 +81,17 @@ def test_one_look_recentres(looks_csv, p00, sitting):
 def test_frames_of_one_fixation_are_one_look(looks_csv):
     header, *lines = looks_csv().read_text().splitlines()
     once = calibrate("looks.csv", setup="setup.toml")
-    thrice = calibrate(write("looks.csv", "\n".join([header, *np.repeat(lines, 3)])), setup="setup.toml")
+    thrice = calibrate(
+        write("looks.csv", "\n".join([header, *np.repeat(lines, 3)])), setup="setup.toml"
+    )
     assert thrice.quality == once.quality
 
 
 def test_targets_in_the_room_need_no_screen(looks_csv, p00, sitting):
-    lines = [",".join(map(str, [p00.folder / p00.files[n], *p00.screen.in_camera(p00.targets_px[n])])) for n in sitting[0]]
+    lines = [
+        ",".join(map(str, [p00.folder / p00.files[n], *p00.screen.in_camera(p00.targets_px[n])]))
+        for n in sitting[0]
+    ]
     made = calibrate(write("room.csv", "\n".join(["file,x_mm,y_mm,z_mm", *lines])))
     assert made.quality.error_deg < 3
     assert Tracker(profile=made).process(p00.image(0)).screen_px is None
@@ -75,7 +101,9 @@ def test_a_spreadsheets_list_gives_the_same_profile(looks_csv):
     clean = calibrate(looks_csv(), setup="setup.toml")
     for name, text in spreadsheet_forms(Path("looks.csv").read_text()).items():
         made = calibrate(write("saved.csv", text), setup="setup.toml")
-        assert np.array_equal([look.target_mm for look in made.looks], [look.target_mm for look in clean.looks]), name
+        assert np.array_equal(
+            [look.target_mm for look in made.looks], [look.target_mm for look in clean.looks]
+        ), name
 
 
 @pytest.mark.parametrize(
@@ -95,7 +123,14 @@ def test_a_spreadsheets_list_gives_the_same_profile(looks_csv):
 def test_a_faulty_list_names_its_fault_and_spares_the_old_profile(gazeline, text, message):
     cv2.imwrite("wall.png", np.full((90, 160), 99, np.uint8))
     write(home.profile_path(), "the old one")
-    gazeline("calibrate", "--from", write("looks.csv", text), "--setup", write("s.toml", SETUP), fails_with=message)
+    gazeline(
+        "calibrate",
+        "--from",
+        write("looks.csv", text),
+        "--setup",
+        write("s.toml", SETUP),
+        fails_with=message,
+    )
     assert home.profile_path().read_text() == "the old one"
 
 
@@ -107,8 +142,14 @@ def test_a_video_of_fixed_targets(looks_csv, p00, sitting, listing):
     frames = [images[max(0, (tick - 3) // 12)] for tick in range(147)]
     video = write_video("clip.mp4", frames, list(range(0, 14700, 100)), quality=12)
     offsets = {"onsets": [0], "instants": [0.9], "frames": np.arange(12) / 10}[listing]
-    lines = [f"{1.2 * n + offset:.2f},{x},{y}" for n, (x, y) in enumerate(p00.targets_px[sitting[0]]) for offset in offsets]
-    made = calibrate(write("looks.csv", "\n".join(["time_s,x_px,y_px", *lines])), video, setup="setup.toml")
+    lines = [
+        f"{1.2 * n + offset:.2f},{x},{y}"
+        for n, (x, y) in enumerate(p00.targets_px[sitting[0]])
+        for offset in offsets
+    ]
+    made = calibrate(
+        write("looks.csv", "\n".join(["time_s,x_px,y_px", *lines])), video, setup="setup.toml"
+    )
     assert len(made.looks) == 11
     assert "no face" in made.quality.set_aside[0]
     assert made.quality.lag_s == (pytest.approx(0.3, abs=0.06) if listing == "frames" else None)
@@ -122,8 +163,12 @@ def test_the_lag_behind_a_moving_target_is_found(lag_s):
 
     times = np.arange(0, 20, 1 / 30)
     x, y, _ = path(times - lag_s).T
-    gaze = 0.8 * np.c_[-np.arctan2(y, np.hypot(x, 500)), -np.arctan2(x, 500)] + np.random.default_rng(0).normal(0.03, 0.01, (len(times), 2))
-    targets, found_s = timing.align(timing.Trace(times, np.tile([0, 0, 500], (len(times), 1)), gaze), times, path(times))
+    gaze = 0.8 * np.c_[
+        -np.arctan2(y, np.hypot(x, 500)), -np.arctan2(x, 500)
+    ] + np.random.default_rng(0).normal(0.03, 0.01, (len(times), 2))
+    targets, found_s = timing.align(
+        timing.Trace(times, np.tile([0, 0, 500], (len(times), 1)), gaze), times, path(times)
+    )
     assert found_s == pytest.approx(lag_s, abs=0.025)
     assert 30 < len(timing.into_looks(targets)) < 100
 
@@ -135,7 +180,9 @@ def cues(gaze):
 def test_far_from_the_looks_the_correction_fades():
     gaze = np.random.default_rng(0).uniform(-10, 10, (12, 2))
     fit = Process(cues(gaze), 3 + 0.2 * gaze, np.zeros(12))
-    assert fit(cues(np.array([[5.0, 5], [85, 0]]))) == pytest.approx(np.array([[4, 4], [0, 0]]), abs=0.3)
+    assert fit(cues(np.array([[5.0, 5], [85, 0]]))) == pytest.approx(
+        np.array([[4, 4], [0, 0]]), abs=0.3
+    )
 
 
 def test_the_polynomial_is_of_third_order():
@@ -148,4 +195,6 @@ def test_the_polynomial_is_of_third_order():
 def test_left_out_misses_are_those_of_fits_without_the_look():
     gaze, residual = np.random.default_rng(0).normal(0, [[[8]], [[0.5]]], (2, 9, 2))
     without = Process(cues(gaze[1:]), residual[1:], np.zeros(8))(cues(gaze[:1]))[0]
-    assert Process(cues(gaze), residual, np.zeros(9)).left_out[0] == pytest.approx(residual[0] - without, abs=0.05)
+    assert Process(cues(gaze), residual, np.zeros(9)).left_out[0] == pytest.approx(
+        residual[0] - without, abs=0.05
+    )

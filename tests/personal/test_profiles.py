@@ -20,7 +20,11 @@ VERSION_1 = Path(__file__).parents[1] / "fixtures/version-1.profile"
 def test_a_version_1_profile_opens_whole_and_refits():
     """Its eyes are drawn, and it was made with a model that is gone."""
     profile = Profile.load(VERSION_1)
-    assert (len(profile.looks), profile.method, profile.setup.screen.size_px) == (6, "process", (1280, 800))
+    assert (len(profile.looks), profile.method, profile.setup.screen.size_px) == (
+        6,
+        "process",
+        (1280, 800),
+    )
     assert profile.looks[1].target_mm == pytest.approx((0, 52.75, 0), abs=0.01)
     tracker = Tracker(profile=profile)
     assert tracker.profile.model == tracker.model.identity != profile.model
@@ -31,7 +35,10 @@ def test_a_version_1_profile_opens_whole_and_refits():
 def test_a_saved_profile_is_private_and_gives_the_same_gaze(p00, profile):
     profile.save("me.profile")
     assert stat.S_IMODE(Path("me.profile").stat().st_mode) == 0o600
-    gazes = [Tracker(profile=given, model=TWIN).process(p00.image(0)) for given in (profile, "me.profile")]
+    gazes = [
+        Tracker(profile=given, model=TWIN).process(p00.image(0))
+        for given in (profile, "me.profile")
+    ]
     assert gazes[0] == gazes[1]
 
 
@@ -49,7 +56,9 @@ def test_a_failed_save_leaves_the_old_profile(monkeypatch):
     assert [path.read_text() for path in Path().iterdir()] == ["the old one"]
 
 
-@pytest.mark.parametrize("damage", [lambda b: b[:-40], lambda b: b[:9000] + b"xx" + b[9002:], lambda b: b"junk"])
+@pytest.mark.parametrize(
+    "damage", [lambda b: b[:-40], lambda b: b[:9000] + b"xx" + b[9002:], lambda b: b"junk"]
+)
 def test_a_damaged_profile_is_refused(damage):
     Path("bad.profile").write_bytes(damage(VERSION_1.read_bytes()))
     with pytest.raises(GazelineError, match="damaged"):
@@ -66,7 +75,10 @@ def test_calibrating_again_keeps_the_one_before(gazeline):
     first = Profile.load(VERSION_1)
     for profile in (first, replace(first, method="offset")):
         home.save_calibration(profile, home.profile_path())
-    assert [line.split()[0] for line in gazeline("profile", "list").out.splitlines()] == ["default", "previous"]
+    assert [line.split()[0] for line in gazeline("profile", "list").out.splitlines()] == [
+        "default",
+        "previous",
+    ]
     assert "offset" in gazeline("profile", "show").out
     assert "process" in gazeline("profile", "show", "previous").out
     gazeline("profile", "delete", "previous")
@@ -78,7 +90,9 @@ def test_other_resolutions_work_and_another_monitor_does_not(p00, profile):
     image = p00.image(0)
     x, y = Tracker(profile=profile, model=TWIN).process(image).screen_px
     doubled = Tracker(Setup(ScreenSetup((2560, 1600), (287, 180))), profile, TWIN)
-    assert doubled.process(cv2.resize(image, (1920, 1080))).screen_px == pytest.approx((2 * x, 2 * y), abs=80)
+    assert doubled.process(cv2.resize(image, (1920, 1080))).screen_px == pytest.approx(
+        (2 * x, 2 * y), abs=80
+    )
     with pytest.raises(GazelineError, match="another monitor"):
         Tracker(Setup(ScreenSetup((1920, 1080), (527, 296))), profile, TWIN)
     with pytest.raises(GazelineError, match="aspect ratio"):
@@ -99,7 +113,11 @@ def test_wrong_clicks_and_a_wrong_recentring_cannot_ruin_it(p00, sitting, profil
 
 
 def test_after_the_camera_moves_it_says_so_and_recentring_mends_it(p00, sitting, profile):
-    tracker, frames, shift = Tracker(profile=profile, model=TWIN), sitting[1][:10], np.array([380, 0])
+    tracker, frames, shift = (
+        Tracker(profile=profile, model=TWIN),
+        sitting[1][:10],
+        np.array([380, 0]),
+    )
     for frame in frames[:5]:
         tracker.process(p00.image(frame))
         tracker.learn(p00.targets_px[frame] + shift)
@@ -127,7 +145,13 @@ def with_glasses(tracker, image):
     left, right = tracker.latest[0].camera.project(tracker.latest[0].pose.eyes_mm).astype(int)
     reach = int(np.linalg.norm(left - right) * 0.43)
     for x, y in (left, right):
-        cv2.rectangle(image, (x - reach, y - reach // 2), (x + reach, y + int(reach * 0.6)), (25, 25, 25), reach // 7)
+        cv2.rectangle(
+            image,
+            (x - reach, y - reach // 2),
+            (x + reach, y + int(reach * 0.6)),
+            (25, 25, 25),
+            reach // 7,
+        )
     return image
 
 
@@ -137,5 +161,9 @@ def test_it_notices_another_face_or_glasses(p00, p01, sitting, profile, change):
     for frame in sitting[1][:10]:
         image = (p01 if change == "person" else p00).image(frame)
         tracker.process(with_glasses(Tracker(), image) if change == "glasses" else image)
-    expected = {"nothing": [None], "glasses": [fit_watch.OTHER_EYES, fit_watch.ANOTHER_FACE], "person": [fit_watch.ANOTHER_FACE]}
+    expected = {
+        "nothing": [None],
+        "glasses": [fit_watch.OTHER_EYES, fit_watch.ANOTHER_FACE],
+        "person": [fit_watch.ANOTHER_FACE],
+    }
     assert tracker.trouble in expected[change]

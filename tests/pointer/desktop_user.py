@@ -1,6 +1,6 @@
 """Run by the X11 tests: the real windows and pointer, with the replay user as the camera.
 
-    python desktop_user.py point|validate PERSON
+python desktop_user.py point|validate PERSON
 """
 
 import sys
@@ -14,7 +14,12 @@ from gazeline.app import launch, window
 from gazeline.app.pointer import run_pointer
 from gazeline.personal import home
 
-ERRANDS = [("left", [(400, 300)]), ("drag", [(300, 500), (800, 250)]), ("scroll", [(600, 400)]), ("pause", [])]
+ERRANDS = [
+    ("left", [(400, 300)]),
+    ("drag", [(300, 500), (800, 250)]),
+    ("scroll", [(600, 400)]),
+    ("pause", []),
+]
 user = ReplayUser(person(sys.argv[2]))
 
 
@@ -26,7 +31,11 @@ def errands():
     user.calibrating = False
     for action, places in ERRANDS:
         wanted = {"left": "Click", "drag": "Drag", "scroll": "Scroll"}.get(action)
-        while not (view.banner.startswith(wanted) if wanted else any(b.label == "Resume" for b in view.buttons)):
+        while not (
+            view.banner.startswith(wanted)
+            if wanted
+            else any(b.label == "Resume" for b in view.buttons)
+        ):
             user.choose(view, action)
             view = yield
         for place in places:
@@ -62,7 +71,11 @@ def main():
         run_pointer(options)
     elif sys.argv[1] == "validate":
         watching(lambda view: user.choose(view, ""))
-        print(launch.run_validation(launch.Launch(user, options.setup, home.profile_path(), options.model)))
+        print(
+            launch.run_validation(
+                launch.Launch(user, options.setup, home.profile_path(), options.model)
+            )
+        )
 
 
 main()

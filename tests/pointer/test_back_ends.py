@@ -43,7 +43,12 @@ SIGNATURES = {
 def bus(monkeypatch):
     if not shutil.which("dbus-daemon"):
         pytest.skip("needs dbus-daemon")
-    command = ["dbus-daemon", f"--config-file={write('bus.conf', BUS)}", "--print-address", "--nofork"]
+    command = [
+        "dbus-daemon",
+        f"--config-file={write('bus.conf', BUS)}",
+        "--print-address",
+        "--nofork",
+    ]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as daemon:
         monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", daemon.stdout.readline().strip())
         monkeypatch.setenv("WAYLAND_DISPLAY", "wayland-test")
@@ -60,7 +65,9 @@ class MockPortal:
     def serve(self):
         with suppress(OSError):
             while True:
-                if (message := self.connection.receive()).header.message_type == MessageType.method_call:
+                if (
+                    message := self.connection.receive()
+                ).header.message_type == MessageType.method_call:
                     self.answer(message)
 
     def answer(self, message):
@@ -70,17 +77,31 @@ class MockPortal:
         self.calls.append((method, message.body))
         if method.startswith("Notify"):
             return
-        monitors = [(node, {"position": ("(ii)", (x, 0)), "size": ("(ii)", (1280, 800))}) for node, x in ((7, -1280), (8, 0))]
+        monitors = [
+            (node, {"position": ("(ii)", (x, 0)), "size": ("(ii)", (1280, 800))})
+            for node, x in ((7, -1280), (8, 0))
+        ]
         results = {
             "CreateSession": {"session_handle": ("s", "/session/1")},
-            "Start": {"devices": ("u", 2), "streams": ("a(ua{sv})", monitors), "restore_token": ("s", f"token{len(self.calls)}")},
+            "Start": {
+                "devices": ("u", 2),
+                "streams": ("a(ua{sv})", monitors),
+                "restore_token": ("s", f"token{len(self.calls)}"),
+            },
             "Screenshot": {"uri": ("s", Path("a shot.png").resolve().as_uri())},
         }
         sender = fields[HeaderFields.sender][1:].replace(".", "_")
         path = f"{portal.DESKTOP}/request/{sender}/{message.body[-1]['handle_token'][1]}"
         self.connection.send(new_method_return(message, "o", (path,)))
         response = int(method == "Start" and not self.consents), results.get(method, {})
-        self.connection.send(new_signal(DBusAddress(path, interface="org.freedesktop.portal.Request"), "Response", "ua{sv}", response))
+        self.connection.send(
+            new_signal(
+                DBusAddress(path, interface="org.freedesktop.portal.Request"),
+                "Response",
+                "ua{sv}",
+                response,
+            )
+        )
 
 
 def test_the_portal_gets_events_and_each_token_is_used_once(bus):
@@ -95,7 +116,9 @@ def test_the_portal_gets_events_and_each_token_is_used_once(bus):
     assert [body[2:] for _, body in mock.calls[4:]] == [(7, 280, 30), (273, 1), (273, 0), (0, -1)]
     for _ in range(2):
         open_backend().close()
-    tokens = [body[1].get("restore_token") for method, body in mock.calls if method == "SelectDevices"]
+    tokens = [
+        body[1].get("restore_token") for method, body in mock.calls if method == "SelectDevices"
+    ]
     assert tokens == [None, ("s", "token4"), ("s", "token12")]
 
 
@@ -125,4 +148,7 @@ def test_pynput_scrolls_the_other_way(monkeypatch):
     backend.scroll(2)
     backend.click("left", 2)
     assert backend.position() == (-10, 20)
-    assert pynput.mouse.Controller().method_calls == [call.scroll(0, -2), call.click(pynput.mouse.Button["left"], 2)]
+    assert pynput.mouse.Controller().method_calls == [
+        call.scroll(0, -2),
+        call.click(pynput.mouse.Button["left"], 2),
+    ]

@@ -21,26 +21,42 @@ TAB, SOMEWHERE = (1270, 400), (700, 300)
 class User:
     def __init__(self, **settings):
         tracker = Tracker(profile=Path(__file__).parents[1] / "fixtures/version-1.profile")
-        self.stage, self.desk, self.time_s = Stage(tracker, Settings(**{"fine": "off"} | settings)), Desk(), 0
-        self.controller = Controller(self.stage, Mouse(self.desk, Placement((0, 0), (1280, 800)), (1280, 800)))
+        self.stage, self.desk, self.time_s = (
+            Stage(tracker, Settings(**{"fine": "off"} | settings)),
+            Desk(),
+            0,
+        )
+        self.controller = Controller(
+            self.stage, Mouse(self.desk, Placement((0, 0), (1280, 800)), (1280, 800))
+        )
         self.look(SOMEWHERE, 0.2)
 
     def look(self, point, duration_s, until=None, repeated=False, switched=False, **changes):
         for _ in range(round(30 * duration_s)):
             self.time_s += 1 / 30
-            self.view = self.controller.step(Tick(looking_at(self.time_s, point, **changes), None, repeated), switched)
+            self.view = self.controller.step(
+                Tick(looking_at(self.time_s, point, **changes), None, repeated), switched
+            )
             if until and until():
                 break
 
     def unlock(self):
         self.look(TAB, 3, until=lambda: self.view.target)
         while target := self.view.target:
-            self.look(target.point, 1, until=lambda: not self.view.target or self.view.target.point != target.point)  # noqa: B023
+            self.look(
+                target.point,
+                1,
+                until=lambda: not self.view.target or self.view.target.point != target.point,
+            )  # noqa: B023
 
     def pick(self, key):
         before = [(button.key, button.detail) for button in self.view.buttons]
         (button,) = [button for button in self.view.buttons if button.key == key]
-        self.look(button.box.centre, 3, until=lambda: [(b.key, b.detail) for b in self.view.buttons] != before)
+        self.look(
+            button.box.centre,
+            3,
+            until=lambda: [(b.key, b.detail) for b in self.view.buttons] != before,
+        )
 
     def choose(self, key):
         self.unlock()
@@ -73,13 +89,25 @@ def test_keep_clicking_until_turned_off():
     assert user.desk.events == [("left", SOMEWHERE), ("left", (100, 100))]
 
 
-@pytest.mark.parametrize("doubt", [{"repeated": True}, {"person": 1}, {"confidence": 0.2}, {"point": None}, {"point": (700, -600)}, {"point": None, "status": "no_face", "person": None}])
+@pytest.mark.parametrize(
+    "doubt",
+    [
+        {"repeated": True},
+        {"person": 1},
+        {"confidence": 0.2},
+        {"point": None},
+        {"point": (700, -600)},
+        {"point": None, "status": "no_face", "person": None},
+    ],
+)
 @pytest.mark.parametrize("trigger", ["dwell", "switch"])
 def test_no_click_and_no_move_in_doubt(doubt, trigger):
     user = User(trigger=trigger).choose("keep")
     user.look(SOMEWHERE, 0.6)
     user.look(**{"point": (700, 300), "duration_s": 0.1} | doubt)
-    user.look(**{"point": (200, 600), "duration_s": 5, "switched": True} | doubt) if "point" not in doubt else user.look(**doubt, duration_s=5, switched=True)
+    user.look(
+        **{"point": (200, 600), "duration_s": 5, "switched": True} | doubt
+    ) if "point" not in doubt else user.look(**doubt, duration_s=5, switched=True)
     assert (user.desk.events, user.desk.at) == ([], SOMEWHERE)
 
 
@@ -93,7 +121,10 @@ def test_zoom_beats_a_lasting_error():
     user, target, error = User(fine="zoom").choose("left"), np.array([20, 780]), np.array([90, -80])
     while not user.desk.events and user.time_s < 30:
         zoom = user.view.zoom
-        user.look(tuple(error + ((640, 400) + (target - zoom.centre) * zoom.factor if zoom else target)), 0.1)
+        user.look(
+            tuple(error + ((640, 400) + (target - zoom.centre) * zoom.factor if zoom else target)),
+            0.1,
+        )
     assert user.desk.events[0][1] == pytest.approx(target, abs=10)
 
 

@@ -73,7 +73,9 @@ def test_while_armed_only_the_user_clicks(rig, data, p00, p01, sight):
     images = {
         "closed eyes": lambda: read_video(data / "videos/closed-eyes.mp4")[::2],
         "frozen": lambda: [p00.image(places[1])] * 50,
-        "another face": lambda: [image for n in range(0, 900, 150) for image in noisy(p01.image(n), 20)],
+        "another face": lambda: [
+            image for n in range(0, 900, 150) for image in noisy(p01.image(n), 20)
+        ],
         "the user": lambda: noisy(p00.image(places[1]), 20),
     }
     show(rig, images[sight]())
@@ -94,7 +96,10 @@ def shut_eyes(tracker, image):
 def test_three_slow_blinks_recentre_only_if_a_fresh_target_confirms(rig, p00, follows):
     before, drift = rig.stage.tracker.profile, np.array([-190, -150])
     opened = p00.image(5)
-    view = show(rig, (noisy(opened, 6) + noisy(shut_eyes(Tracker(), opened.copy()), 9)) * 3 + noisy(opened, 4))
+    view = show(
+        rig,
+        (noisy(opened, 6) + noisy(shut_eyes(Tracker(), opened.copy()), 9)) * 3 + noisy(opened, 4),
+    )
     assert view.target.point == (640, 400)
     while view.target:
         rig.user.look_at(tuple(drift + (view.target.point if follows else (640, 400))), retry_s=9)

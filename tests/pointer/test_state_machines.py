@@ -16,7 +16,9 @@ from gazeline.pointer.mouse import Mouse, Placement
 
 def fired(things):
     dwell = Dwell(duration_s=0.95)
-    return [n for n, thing in enumerate(things) if dwell.update(n / 10, None if thing == "." else thing)]
+    return [
+        n for n, thing in enumerate(things) if dwell.update(n / 10, None if thing == "." else thing)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -27,7 +29,7 @@ def fired(things):
         ("aaaaa.." + "a" * 9, [13]),
         ("aaaaa....." + "a" * 9, []),
         ("a" * 12 + "." * 30 + "a" * 12, [10]),  # closing the eyes does not rearm it
-        ("a" * 12 + "bbbbb" + "a" * 12, [10, 27]),
+        ("a" * 12 + "b" * 9 + "a" * 18, [10, 35]),
     ],
 )
 def test_dwell(things, at):
@@ -43,7 +45,11 @@ def test_no_dwell_completes_across_gaps(gaps):
 def signals(*spans):
     """Spans of seconds: open, closed, open..."""
     blinks = Blinks()
-    states = ["eyes_closed" if n % 2 else "ok" for n, span in enumerate(spans) for _ in range(round(30 * span))]
+    states = [
+        "eyes_closed" if n % 2 else "ok"
+        for n, span in enumerate(spans)
+        for _ in range(round(30 * span))
+    ]
     return [signal for n, state in enumerate(states) if (signal := blinks.update(n / 30, state))]
 
 
@@ -62,7 +68,15 @@ def test_blinks(spans, expected):
     assert signals(*spans) == expected
 
 
-@pytest.mark.parametrize(("scaling", "in_pixels", "far"), [(1, True, (-1, 799)), (1.25, True, (319, 999)), (2, True, (1279, 1599)), (2, False, (-1, 799))])
+@pytest.mark.parametrize(
+    ("scaling", "in_pixels", "far"),
+    [
+        (1, True, (-1, 799)),
+        (1.25, True, (319, 999)),
+        (2, True, (1279, 1599)),
+        (2, False, (-1, 799)),
+    ],
+)
 def test_corners_of_a_scaled_monitor_left_of_the_primary(scaling, in_pixels, far):
     desk = Desk()
     mouse = Mouse(desk, Placement.of((-1280, 0), (1280, 800), scaling, in_pixels), (1600, 1000))
@@ -86,5 +100,8 @@ def test_starting_at_login(gazeline):
 def test_a_crash_releases_the_buttons_and_restarts(last_status, result):
     script = f"import os; n = len(os.listdir()); open(str(n), 'w'); os.kill(os.getpid(), 9) if n < 2 else exit({last_status})"
     released = []
-    assert supervisor.supervise([sys.executable, "-c", script], lambda: released.append(1), math.inf) == result
+    assert (
+        supervisor.supervise([sys.executable, "-c", script], lambda: released.append(1), math.inf)
+        == result
+    )
     assert (len(released), len(list(Path().iterdir()))) == (2, 3)

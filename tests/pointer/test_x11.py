@@ -27,13 +27,19 @@ class OtherProgram:
         self.display = display.Display()
         self.root = self.display.screen().root
         events = X.ButtonPressMask | X.ButtonReleaseMask
-        self.root.create_window(0, 0, 1280, 800, 0, X.CopyFromParent, background_pixel=0xDDEEFF, event_mask=events).map()
+        self.root.create_window(
+            0, 0, 1280, 800, 0, X.CopyFromParent, background_pixel=0xDDEEFF, event_mask=events
+        ).map()
         self.display.sync()
 
     def buttons(self):
         self.display.sync()
         events = [self.display.next_event() for _ in range(self.display.pending_events())]
-        return [(e.type == X.ButtonPress, e.detail, (e.root_x, e.root_y)) for e in events if e.type in (X.ButtonPress, X.ButtonRelease)]
+        return [
+            (e.type == X.ButtonPress, e.detail, (e.root_x, e.root_y))
+            for e in events
+            if e.type in (X.ButtonPress, X.ButtonRelease)
+        ]
 
     def pointer(self):
         found = self.root.query_pointer()
@@ -54,7 +60,9 @@ def test_from_the_first_run_to_click_drag_scroll_and_pause_with_no_key(data, xvf
     assert as_user("point").split() == ["paused", "resumed"]
     events = other.buttons()
     assert [(down, button) for down, button, _ in events[:4]] == [(True, 1), (False, 1)] * 2
-    for (_, _, place), wanted in zip(events[1:4], [(400, 300), (300, 500), (800, 250)], strict=True):
+    for (_, _, place), wanted in zip(
+        events[1:4], [(400, 300), (300, 500), (800, 250)], strict=True
+    ):
         assert place == pytest.approx(wanted, abs=60)
     assert {button for _, button, _ in events[4:]} == {5}
     assert [path.name for path in data_folder().rglob("*") if path.is_file()] == ["default.profile"]
@@ -70,9 +78,28 @@ def pointing(p00, profile, sitting):
     profile.save("me.profile")
 
     def start(seconds, **environment):
-        write_video("clip.mp4", (cv2.add(image, (n % 3,) * 4) for n in range(10 * seconds)), list(range(0, 1000 * seconds, 100)), quality=10)
-        options = ["--source", "clip.mp4", "--profile", "me.profile", "--setup", write("s.toml", SETUP), "--model", TWIN]
-        return subprocess.Popen([*COMMAND, "point", *options], env=os.environ | environment, stderr=subprocess.PIPE, text=True)
+        write_video(
+            "clip.mp4",
+            (cv2.add(image, (n % 3,) * 4) for n in range(10 * seconds)),
+            list(range(0, 1000 * seconds, 100)),
+            quality=10,
+        )
+        options = [
+            "--source",
+            "clip.mp4",
+            "--profile",
+            "me.profile",
+            "--setup",
+            write("s.toml", SETUP),
+            "--model",
+            TWIN,
+        ]
+        return subprocess.Popen(
+            [*COMMAND, "point", *options],
+            env=os.environ | environment,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
 
     return start, p00.targets_px[frame]
 
@@ -114,12 +141,16 @@ def test_switches_click_and_it_comes_back_after_a_crash(xvfb, pointing):
 
 
 def test_bad_input_is_one_message_and_no_restart(xvfb):
-    done = subprocess.run([*COMMAND, "point", "--source", "gone.mp4"], capture_output=True, text=True)
+    done = subprocess.run(
+        [*COMMAND, "point", "--source", "gone.mp4"], capture_output=True, text=True
+    )
     assert (done.returncode, done.stderr) == (1, "gazeline: gone.mp4 does not exist.\n")
 
 
 def test_the_chessboard_window_takes_its_own_photos(xvfb, data):
     boards = [cv2.imread(str(path)) for path in sorted((data / "chessboards").glob("*.jpg"))]
-    write_video("boards.mp4", [board for board in boards for _ in range(2)], list(range(0, 5200, 200)))
+    write_video(
+        "boards.mp4", [board for board in boards for _ in range(2)], list(range(0, 5200, 200))
+    )
     subprocess.run([*COMMAND, "setup", "camera", "--source", "boards.mp4"], check=True)
     assert home.saved_setup().camera.matrix[0][0] == pytest.approx(536, abs=8)

@@ -11,8 +11,21 @@ from gazeline.sources import camera, live
 
 
 class FakeDevice:
-    def __init__(self, present=True, frames=10**6, frozen_after=10**6, hangs=False, interval_s=0.01, image=None):
-        self.present, self.frames, self.frozen_after, self.hangs = present, frames, frozen_after, hangs
+    def __init__(
+        self,
+        present=True,
+        frames=10**6,
+        frozen_after=10**6,
+        hangs=False,
+        interval_s=0.01,
+        image=None,
+    ):
+        self.present, self.frames, self.frozen_after, self.hangs = (
+            present,
+            frames,
+            frozen_after,
+            hangs,
+        )
         self.interval_s, self.image = interval_s, hopper() if image is None else image
         self.grabbed = self.decoded = 0
         self.released = False

@@ -31,7 +31,9 @@ def follow(images, step_s=0.2):
 
 
 def test_a_second_face_never_takes_over(scene):
-    samples = follow([scene(1, 0)] * 3 + [scene(1, 1)] * 3 + [scene(0, 1)] * 20 + [scene(1, 1, 200)] * 2)
+    samples = follow(
+        [scene(1, 0)] * 3 + [scene(1, 1)] * 3 + [scene(0, 1)] * 20 + [scene(1, 1, 200)] * 2
+    )
     assert [sample.person for sample in samples] == [0] * 6 + [None] * 20 + [0] * 2
     assert all(sample.origin_mm[0] < 0 for sample in samples if sample.person == 0)
 
@@ -92,7 +94,11 @@ def test_a_covered_eye_leaves_the_other_working(p00, sitting, profile, colour):
         centre = tracker.latest[0].camera.project(np.array([both.left.centre_mm]))[0]
         one = tracker.process(cv2.circle(image, centre.astype(int).tolist(), 42, colour, -1))
         errors.append(p00.error_deg(frame, one.screen_px))
-        dropped += one.left.gaze_rad is None and one.right.gaze_rad is not None and one.confidence < both.confidence
+        dropped += (
+            one.left.gaze_rad is None
+            and one.right.gaze_rad is not None
+            and one.confidence < both.confidence
+        )
     assert dropped >= 13
     assert np.mean(errors) < 3.5
 
@@ -101,7 +107,12 @@ def test_confidence_falls_with_the_picture(p00):
     tracker = Tracker(model=TWIN)
 
     def confidence(blur):
-        return np.mean([tracker.process(cv2.blur(p00.image(n), (blur, blur))).confidence for n in range(0, 200, 20)])
+        return np.mean(
+            [
+                tracker.process(cv2.blur(p00.image(n), (blur, blur))).confidence
+                for n in range(0, 200, 20)
+            ]
+        )
 
     assert confidence(1) > confidence(9) > confidence(17)
 

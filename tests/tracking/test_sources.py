@@ -28,7 +28,9 @@ def clip(data):
 def test_turning_and_mirroring_match_numpys(quarters, mirrored):
     image = np.random.default_rng(0).integers(0, 255, (5, 8, 3), np.uint8)
     picture, expected = Picture.of(image).turned(quarters), np.rot90(image, quarters)
-    assert np.array_equal((picture.mirrored() if mirrored else picture).whole(), expected[:, :: 1 - 2 * mirrored])
+    assert np.array_equal(
+        (picture.mirrored() if mirrored else picture).whole(), expected[:, :: 1 - 2 * mirrored]
+    )
 
 
 @pytest.mark.parametrize("name", ["one-face.mp4", "group-720p.mp4", "far-face.mkv"])
@@ -47,11 +49,15 @@ def test_a_mirrored_clip_negates_yaw_and_the_option_undoes_it(clip):
 
 @pytest.mark.parametrize("quarters", [1, 2, 3])
 def test_a_rotation_flag_gives_the_upright_rows(clip, quarters):
-    stored = write_video("turned.mp4", [np.rot90(image, -quarters) for image in clip], rotation=90 * quarters)
+    stored = write_video(
+        "turned.mp4", [np.rot90(image, -quarters) for image in clip], rotation=90 * quarters
+    )
     assert gazes_deg(stored) == pytest.approx(gazes_deg(write_video("plain.mp4", clip)), abs=0.3)
 
 
-@pytest.mark.parametrize(("name", "codec"), [("a.mp4", "libx264"), ("a.mkv", "libx264"), ("a.mov", "libx265")])
+@pytest.mark.parametrize(
+    ("name", "codec"), [("a.mp4", "libx264"), ("a.mkv", "libx264"), ("a.mov", "libx265")]
+)
 def test_times_are_the_containers_at_a_variable_rate(name, codec):
     times_ms = [0, 33, 70, 400, 433, 1500]
     samples = list(track(write_video(name, [hopper()] * 6, times_ms, codec)))
@@ -96,7 +102,9 @@ def test_a_bad_source_leaves_the_output_alone(gazeline, name, content, message):
     assert Path("gaze.csv").read_text() == "yesterday"
 
 
-@pytest.mark.parametrize(("name", "options"), [("a.mp4", {"movflags": "faststart"}), ("a.mkv", {}), ("a.avi", {})])
+@pytest.mark.parametrize(
+    ("name", "options"), [("a.mp4", {"movflags": "faststart"}), ("a.mkv", {}), ("a.avi", {})]
+)
 def test_a_truncated_video_keeps_its_rows_and_says_so(gazeline, clip, name, options):
     whole = write_video(name, clip * 3, options=options).read_bytes()
     gazeline("track", name, "-o", "whole.csv")

@@ -21,12 +21,16 @@ DESIGNED = (
 
 def test_a_video_gives_a_row_and_an_overlay_frame_for_each_frame(gazeline, data):
     video = data / "videos/one-face.mp4"
-    gazeline("track", video, "-o", "gaze.csv", "--overlay", "out.mp4", "--setup", write("s.toml", SETUP))
+    gazeline(
+        "track", video, "-o", "gaze.csv", "--overlay", "out.mp4", "--setup", write("s.toml", SETUP)
+    )
     assert Path("gaze.csv").read_text().startswith(DESIGNED)
     found, drawn = rows("gaze.csv"), read_video("out.mp4")
     assert [int(row["frame"]) for row in found] == list(range(72))
     assert float(found[30]["time_s"]) == pytest.approx(1)
-    assert float(found[0]["screen_x_px"]) == pytest.approx(next(track(video, setup="s.toml")).screen_px[0], abs=0.01)
+    assert float(found[0]["screen_x_px"]) == pytest.approx(
+        next(track(video, setup="s.toml")).screen_px[0], abs=0.01
+    )
     assert len(drawn) == 72
     assert np.abs(drawn[0].astype(int) - read_video(video, 1)[0])[100:].max() > 100
 
@@ -41,7 +45,10 @@ def test_accuracy_on_people_that_the_twin_never_saw(request, who, limit_deg):
     person = request.getfixturevalue(who)
     tracker, frames = Tracker(person.setup, model=TWIN), range(0, len(person.files), 15)
     assert not {"p00", "p01"} & set(tracker.model.manifest.training_people)
-    assert np.mean([person.error_deg(n, tracker.process(person.image(n)).screen_px) for n in frames]) < limit_deg
+    assert (
+        np.mean([person.error_deg(n, tracker.process(person.image(n)).screen_px) for n in frames])
+        < limit_deg
+    )
 
 
 def test_a_folder_with_a_broken_picture_a_blank_one_and_a_formula(gazeline):
@@ -49,7 +56,11 @@ def test_a_folder_with_a_broken_picture_a_blank_one_and_a_formula(gazeline):
     cv2.imwrite("in/=1+1.png", hopper())
     cv2.imwrite("in/wall.png", np.full((1, 1), 99, np.uint8))
     found = rows(write("out.csv", gazeline("track", "in").out))
-    assert [(row["file"], row["status"]) for row in found] == [("'=1+1.png", "ok"), ("broken.jpg", "unreadable"), ("wall.png", "no_face")]
+    assert [(row["file"], row["status"]) for row in found] == [
+        ("'=1+1.png", "ok"),
+        ("broken.jpg", "unreadable"),
+        ("wall.png", "no_face"),
+    ]
     assert found[0]["screen_x_px"] == found[0]["time_s"] == found[2]["gaze_yaw_deg"] == ""
 
 
@@ -69,8 +80,15 @@ def test_nothing_is_overwritten(gazeline):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_run_keeps_whole_rows(data, stop):
     command = [*COMMAND, "track", data / "videos/speed-720p.mp4", "-o", "gaze.csv"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as process:
-        while process.poll() is None and not (Path("gaze.csv").exists() and len(rows("gaze.csv")) > 5):
+    with subprocess.Popen(
+        command,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        while process.poll() is None and not (
+            Path("gaze.csv").exists() and len(rows("gaze.csv")) > 5
+        ):
             time.sleep(0.05)
         process.send_signal(stop)
         assert "Traceback" not in process.stderr.read()
@@ -88,7 +106,11 @@ def test_a_bad_model_is_named(gazeline):
 def test_the_demo_and_the_doctor_need_nothing(gazeline):
     assert "gazeline track 0" in gazeline("demo").out
     gazeline("demo")
-    assert cv2.imread("gazeline-demo.png").shape == cv2.imread("gazeline-demo-2.png").shape == hopper().shape
+    assert (
+        cv2.imread("gazeline-demo.png").shape
+        == cv2.imread("gazeline-demo-2.png").shape
+        == hopper().shape
+    )
     report = gazeline("doctor").out
     assert "compact, deanet-small, i2dnet-small" in report
     assert "frames a second" in report
@@ -102,7 +124,9 @@ import gazeline.cli.main
 list(gazeline.track({str(data / "videos/one-face.mp4")!r}))
 print(sorted({{"torch", "PySide6", "matplotlib", "scipy"}} & set(sys.modules)))
 """
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    )
     assert (done.stdout, done.stderr) == ("[]\n", "")
 
 
@@ -118,7 +142,10 @@ def test_many_recordings(gazeline, recordings):
     gazeline("track", *recordings, "-o", "out", "--jobs", 2, fails_with="1 of 3")
     made = {path: path.stat().st_mtime_ns for path in Path("out").glob("*.csv")}
     assert sorted(len(rows(path)) for path in made) == [3, 4]
-    assert gazeline("track", "b/clip.mp4", "a/clip.mp4", "-o", "out").err.count("already finished") == 2
+    assert (
+        gazeline("track", "b/clip.mp4", "a/clip.mp4", "-o", "out").err.count("already finished")
+        == 2
+    )
     gazeline("track", "b/clip.mp4", "-o", "out", "--mirrored", fails_with="1 of 1")
     assert {path: path.stat().st_mtime_ns for path in Path("out").glob("*.csv")} == made
 
@@ -127,7 +154,12 @@ def test_a_dask_cluster_gives_the_same_rows(gazeline, data):
     from distributed import LocalCluster
 
     videos = [data / "videos/one-face.mp4", data / "videos/two-faces.gif"]
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    ) as cluster:
         gazeline("track", *videos, "-o", "out", "--scheduler", cluster.scheduler_address)
     for video in videos:
-        assert Path("out", f"{video.stem}.csv").read_text() == gazeline("track", video, "--threads", 1).out
+        assert (
+            Path("out", f"{video.stem}.csv").read_text()
+            == gazeline("track", video, "--threads", 1).out
+        )

@@ -104,9 +104,7 @@ def serve(
             "Screen points need the screen's size_px and size_mm: give --setup or --profile."
         )
     live = LiveTracking(tracker, open_live(source, camera_size(tracker), loop))
-    serving = Serving(
-        attention=attention.Attention(Scene.load(scene), dwell_s) if scene else None
-    )
+    serving = Serving(attention=attention.Attention(Scene.load(scene), dwell_s) if scene else None)
 
     def calibrated(made: Profile) -> None:
         if save_profile:

@@ -60,10 +60,9 @@ class Box(Section, frozen=True):
         enter, leave = walls.min(axis=0).max(), walls.max(axis=0).min()
         if max(enter, 0) <= leave:
             return origin + max(enter, 1e-6) * direction
-        point = np.zeros(3)
-        for _ in range(12):  # back and forth between the ray and the box
-            point = (start + max((point - start) @ step, 0) * step).clip(-half, half)
-        return rotation @ point + self.centre_mm
+        passing = (np.linspace(-1, 1, 201) * np.linalg.norm(half) - start @ step).clip(0)
+        on_box = (start + passing[:, None] * step).clip(-half, half)
+        return rotation @ on_box[angle_between(on_box - start, step).argmin()] + self.centre_mm
 
 
 class Plane(Section, frozen=True):

@@ -36,11 +36,13 @@ def plan(template: Job, sources: Sequence[str], folder: Path) -> list[Job]:
     profile = template.profile and template.profile.resolve()
     settings = template.setup, state_of(profile), model.identity, template.mirrored, template.scene
     jobs, taken = [], set()
-    for source in dict.fromkeys(Path(name).resolve() for name in sources):
+    for source, stem in {
+        Path(name).resolve(): Path(name).absolute().stem for name in sources
+    }.items():
         source_key = key(str(source))
         plain, marked = (
-            folder / f"{source.stem}.csv",
-            folder / f"{source.stem}-{source_key[:6]}.csv",
+            folder / f"{stem}.csv",
+            folder / f"{stem}-{source_key[:6]}.csv",
         )
         foreign = plain.exists() and read_provenance(plain).source_key != source_key
         output = marked if marked.exists() or foreign or plain.name.lower() in taken else plain

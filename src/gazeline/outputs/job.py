@@ -60,7 +60,9 @@ def do(job: Job, progress: Callable[[int, int | None], None] | None = None) -> t
             writer = GazeWriter(sys.stdout, columns)
         overlay = job.overlay and stack.enter_context(closing(Overlay(job.overlay, source.rate_hz)))
         for frame, sample in chain([first], results):
-            writer.write(sample, *(watcher.update(sample, tracker.profile).cells() if watcher else ()))
+            writer.write(
+                sample, *(watcher.update(sample, tracker.profile).cells() if watcher else ())
+            )
             if overlay and frame.picture:
                 picture = frame.picture.mirrored() if tracker.mirrored else frame.picture
                 overlay.write(

@@ -26,7 +26,8 @@ class Controller:
         self.paused = self.keeping = False
         self.interval_s = 0.0
         """How often it needs a frame."""
-        self._senses, self._calibrating = Senses(stage), False
+        self._senses = Senses(stage)
+        self._calibrating = self._has_calibrated = False
         self._time_s, self._used_s, self._hand_s = 0.0, -math.inf, -math.inf
         self._flow = self._main()
         self._view = next(self._flow)
@@ -42,7 +43,7 @@ class Controller:
             self._interrupt()
         if self._time_s - self._hand_s < HAND_KEEPS_S:
             return View()
-        if self._senses.signal == "asleep" and self.stage.tracker.profile:
+        if self._senses.signal == "asleep" and self._has_calibrated:
             self.paused = True
             self._interrupt()
         elif self._senses.signal == "pattern" and not self._calibrating:
@@ -69,6 +70,7 @@ class Controller:
     def _main(self, recentring: bool = False) -> Flow[None]:
         while not self.stage.tracker.profile:
             yield from self._adjust("recalibrate")
+        self._has_calibrated = True
         if recentring:
             yield from self._adjust("recentre")
         while True:

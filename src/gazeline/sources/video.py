@@ -30,9 +30,7 @@ def bgr_from_yuv(bt709: bool, full_range: bool) -> Array:
 def as_picture(frame: av.VideoFrame) -> Picture:
     if frame.format.name in ("yuv420p", "yuvj420p"):
         planes = tuple(
-            np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, -1)[
-                :, : plane.width
-            ]
+            np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, -1)[:, : plane.width]
             for plane in frame.planes
         )
         colours = bgr_from_yuv(frame.colorspace == BT709, frame.color_range == FULL_RANGE)

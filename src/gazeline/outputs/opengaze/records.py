@@ -1,5 +1,6 @@
 """Samples as REC messages. What a webcam cannot measure is sent as zero, marked invalid."""
 
+import math
 import sys
 import time
 
@@ -29,7 +30,7 @@ class Records:
         self._events, self._tick_rate_hz = EventDetector(), tick_rate_hz()
         self._start_s: float | None = None
         self._count = self._fixations = self._blinks = 0
-        self._fixation_s = self._blink_s = 0.0
+        self._fixation_s, self._blink_s = -math.inf, 0.0
         self._point = (0.5, 0.5)
 
     def _fraction(self, point_px: tuple[float, float]) -> tuple[float, float]:
