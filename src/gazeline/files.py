@@ -1,7 +1,6 @@
 """Reading and writing files so that nothing is lost."""
 
 import os
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -68,13 +67,12 @@ def check_output(path: Path, inputs: Iterable[Path | None] = (), force: bool = F
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A draft, readable by its owner alone, that takes the place of `path` once it is whole."""
+def replacing(path: Path, private: bool = False) -> Iterator[Path]:
+    """A draft that takes the place of `path` once it is whole. `private` is owner-only."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".draft")
-    os.close(handle)
-    draft = Path(name)
+    draft = path.with_name(f".{path.name}.{os.urandom(6).hex()}.draft")
+    draft.touch(0o600 if private else 0o666, exist_ok=False)
     try:
         yield draft
         with draft.open("rb+") as written:

@@ -17,6 +17,7 @@ SAMPLED_ROWS = 2000
 FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
 GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*")
 WITH_DECIMALS = re.compile(r"[+-]?[\d.,]*([.,])\d+([eE][+-]?\d+)?")
+PLAIN = re.compile(r"-?[0-9]{1,20}(\.[0-9]+)?")
 UNKNOWN = {"", "na", "n/a", "nan", "#n/a", "null", "none", "-"}
 
 
@@ -47,6 +48,8 @@ class Row:
         cell = self.text(column)
         if cell.lower() in UNKNOWN:
             return None
+        if self.table.decimal_mark == "." and PLAIN.fullmatch(cell):
+            return float(cell)
         plain, mark = cell.replace("\N{MINUS SIGN}", "-"), self.table.decimal_mark
         if grouped := GROUPED.fullmatch(plain):
             is_plain_csv = (self.table.delimiter, grouped[1]) == (",", ".")
@@ -71,7 +74,7 @@ class Row:
     def number(self, column: str) -> float:
         value = self.optional(column)
         if value is None:
-            raise self.error(f"{column} is empty.")
+            raise self.error(f"{column} has no value.")
         return value
 
     def whole(self, column: str) -> int:

@@ -1,5 +1,6 @@
 """One frame in, one sample out, with no thread and no I/O."""
 
+import math
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -8,7 +9,7 @@ import numpy as np
 
 from gazeline.arrays import Array, Image
 from gazeline.errors import GazelineError
-from gazeline.face.eyelids import Eyelids, rough_gaps
+from gazeline.face.eyelids import Eyelids
 from gazeline.face.follow import Face, Follower
 from gazeline.face.pose import HeadPose, head_pose
 from gazeline.face.signature import Gallery, signature
@@ -28,8 +29,6 @@ from gazeline.sample import Eye, Pair, Sample
 Eyes = Literal["both", "left", "right"]
 
 WANTED = {"both": (True, True), "left": (True, False), "right": (False, True)}
-SURELY_OPEN, SURELY_NOT_OPEN = 0.9, 0.1
-CLOSED_GAP, WIDE_GAP = 0.13, 0.33
 HALF_CONFIDENCE_RAD = np.radians(6)
 MAX_TURN_RAD = np.radians(80)
 
@@ -115,7 +114,11 @@ class Tracker:
         if seen is None:
             return Sample(self._count - 1, time_s, file, "no_face")
         pose, reading = seen.pose, self.reader.read(seen.pose, seen.cut)
-        openness, usable = self._eye_states(seen, reading)
+        openness, usable = self._eyelids.judge(
+            seen.picture, seen.face.mesh, reading.open, reading.closed
+        )
+        usable &= WANTED[self.eyes]
+        usable &= np.abs(reading.head_rad).max() < MAX_TURN_RAD
         self.latest = seen, reading, usable
         pitch, yaw = head_angles(pose.rotation).tolist()
         known = Sample(
@@ -143,7 +146,7 @@ class Tracker:
                 gaze_rad=plain(angles[2]),
                 direction=plain(directions[2]),
                 screen_px=None if point is None else plain(point),
-                confidence=confidence(reading, each, usable),
+                confidence=confidence(reading, each, usable, bool(self.profile)),
             )
             if self.watch:
                 self.watch.see(seen.face, point, self.screen)
@@ -214,24 +217,11 @@ class Tracker:
             )
         return blend(reading.gaze_rad, reading.error_rad, usable), reading.gaze_rad
 
-    def _eye_states(self, seen: Sighting, reading: Reading) -> tuple[Array, Array]:
-        """Each eye's openness, and whether to use it. The iris network settles doubts."""
-        gaps = rough_gaps(seen.face.mesh)
-        usable = reading.open > SURELY_NOT_OPEN
-        for eye in np.flatnonzero(usable & (reading.open < SURELY_OPEN)).tolist():
-            usable[eye] = self._eyelids.gap(seen.picture, seen.face.mesh, eye) > CLOSED_GAP
-        if not usable.all():  # A blink takes both eyes, and the half-shut one would mislead.
-            usable &= reading.open > 0.5
-        usable &= np.abs(reading.head_rad).max() < MAX_TURN_RAD
-        openness = (gaps / WIDE_GAP).clip(0, 1) * np.where(usable, 1, reading.open)
-        return openness, usable & WANTED[self.eyes]
 
-
-def confidence(reading: Reading, each_rad: Array, usable: Array) -> float:
+def confidence(reading: Reading, each_rad: Array, usable: Array, calibrated: bool) -> float:
     """1 / (1 + (e / 6°)²), for the error e that the patches and the eyes' disagreement suggest."""
-    squared = (
-        1 / (usable * reading.open / reading.error_rad**2).sum() * (1.5 if usable.all() else 1.2)
-    )
+    squared = 1.5 / (usable * reading.open / reading.error_rad**2).sum()
     if usable.all():
-        squared += np.square(each_rad[0] - each_rad[1]).sum() / 16
+        apart_rad = math.dist(*each_rad.tolist()) - math.radians(4 if calibrated else 10)
+        squared += (max(apart_rad, 0) / 3) ** 2
     return float(1 / (1 + squared / HALF_CONFIDENCE_RAD**2))

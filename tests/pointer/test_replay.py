@@ -149,3 +149,17 @@ def test_the_previews_advice(p00, change, advice):
     tracker = Tracker()
     tracker.process(change(p00.image(0)))
     assert advice in positioning.advice(tracker)
+
+
+def test_a_first_calibration_that_the_eyes_ignored_is_not_kept(p00):
+    from replay import ReplayUser
+
+    kept, user = [], ReplayUser(p00, rate_hz=6)
+    stage = Stage(Tracker(p00.setup, model=TWIN), keep=lambda *profile: kept.append(profile))
+    live, flow = LiveTracking(stage.tracker, user), calibrating.calibrate(stage)
+    next(flow)
+    with pytest.raises(StopIteration):
+        while True:
+            tick = live.step(user.frame())
+            flow.send(Moment(user.time_s, tick))
+    assert (kept, stage.tracker.profile) == ([], None)

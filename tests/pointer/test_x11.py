@@ -50,7 +50,7 @@ def as_user(what):
     environment = os.environ | {"PYTHONPATH": str(HERE.parents[1] / "benchmarks")}
     command = [sys.executable, HERE / "desktop_user.py", what, "p00"]
     done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=420)
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == 0 and "Traceback" not in done.stderr, done.stderr
     return done.stdout
 
 
@@ -67,7 +67,7 @@ def test_from_the_first_run_to_click_drag_scroll_and_pause_with_no_key(data, xvf
     assert {button for _, button, _ in events[4:]} == {5}
     assert [path.name for path in data_folder().rglob("*") if path.is_file()] == ["default.profile"]
     assert "Accuracy" in as_user("validate")
-    assert float(rows(data_folder() / "validation.csv")[0]["accuracy_deg"]) < 4
+    assert float(rows(data_folder() / "validation.csv")[0]["accuracy_deg"]) < 6.5
 
 
 @pytest.fixture

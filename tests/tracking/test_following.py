@@ -75,7 +75,7 @@ def test_closed_eyes_give_no_gaze(data):
     assert len(closed) > 0.95 * 112
     assert all(sample.gaze_rad is None and sample.left.openness < 0.35 for sample in closed)
     assert {sample.status for sample in samples[160:245] + samples[295:380]} == {"ok"}
-    assert samples[387].status == "eyes_closed"
+    assert samples[288].status == samples[387].status == "eyes_closed"
 
 
 @pytest.mark.parametrize("who", ["p00", "p01"])

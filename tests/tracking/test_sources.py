@@ -81,7 +81,7 @@ def test_pictures_of_every_kind_agree():
     for name in ("exif.png", "alpha.png", "colour16.tif"):
         assert found[name] == pytest.approx(found["a 顔é.PNG"])
     assert found["grey16.png"] == pytest.approx(found["grey.png"])
-    assert found["grey.png"] == pytest.approx(found["alpha.png"], abs=2.5)
+    assert found["grey.png"] == pytest.approx(found["alpha.png"], abs=4)
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from gazeline.pointer.view import Box, Button, Spot, View, Zoom
 # Mid-dark rather than black: the screen is often the only light on the face.
 BACKDROP, PANEL, EDGE = "#2b333f", "#11161d", "#7f8ca0"
 INK, SOFT_INK, ACCENT, MARKER = "#ffffff", "#cfd8e3", "#ffd23f", "#ff2d2d"
+FILLING = "#27497c"
 TONES = {"plain": PANEL, "on": "#0b5d46", "grey": "#8a8f98", "blue": "#1558e0", "green": "#16a34a"}
 CENTRED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
 RING, TARGET = 3.0, 2.6
@@ -168,6 +169,12 @@ class Drawing:
         )
         painter.setBrush(QColor(TONES[button.tone]))
         painter.drawRoundedRect(area, 2 * gap, 2 * gap)
+        if button.progress:  # it grows from the middle, where the eyes should stay
+            filled = QRectF(QPointF(), area.size() * button.progress)
+            filled.moveCenter(area.center())
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(FILLING))
+            painter.drawRoundedRect(filled, 2 * gap, 2 * gap)
         inner = area.adjusted(0.6 * self.unit, self.unit, -0.6 * self.unit, -self.unit)
         picture, middle = icon(button.icon, INK), inner.center()
         if picture:
@@ -185,16 +192,6 @@ class Drawing:
             self._text(painter, lower, button.detail, 3.6, ACCENT)
             inner = lower.translated(0, -lower.height())
         self._text(painter, inner, button.label, 3.8 if is_large else 2.8, INK, True)
-        if button.progress:
-            # At the middle, where the eyes should stay.
-            self._circle(
-                painter,
-                Spot(button.box.centre),
-                0.46 * min(area.width(), area.height()) / self.unit,
-                ACCENT,
-                0.6,
-                button.progress,
-            )
 
     def _preview(self, painter: QPainter, bgr: Image, small: bool) -> None:
         scale = min(

@@ -100,10 +100,8 @@ class Window(QWidget):
             self._desktop = None
         self._view = view
         if self._overlay:
-            region = (
-                self._to_window().map(Drawing(self._size_px, self.text_size).covered(view))
-                + NOTHING
-            )
+            covered = Drawing(self._size_px, self.text_size).covered(view) + NOTHING
+            region = self._to_window().map(covered) + NOTHING
             if region != self.mask():
                 self.setMask(region)
                 self.raise_()

@@ -1,5 +1,6 @@
 """The `gazeline` command, and the one place where errors become messages."""
 
+import io
 import logging
 import signal
 import sys
@@ -78,6 +79,8 @@ class ToStandardError(logging.Handler):
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # rows and names are UTF-8 in any locale
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     log = logging.getLogger("gazeline")
     log.handlers, log.propagate = [ToStandardError()], False
     log.setLevel(logging.INFO)

@@ -1,6 +1,5 @@
 """gazeline track"""
 
-import io
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -99,8 +98,6 @@ def track(
         check_output(path, inputs, force)
     if output and overlay and output.resolve() == overlay.resolve():
         raise GazelineError("The CSV and the overlay need different names.")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     if live:
         say("Tracking; press Ctrl-C to stop.")
     with progress_bar("Tracking", shown=bool(output) or not sys.stdout.isatty()) as advance:

@@ -16,6 +16,12 @@ LOWER = np.array([[380, 374, 373], [153, 145, 144]])
 ENDS = np.c_[UPPER, LOWER, CORNERS]
 GAP_AND_WIDTH = np.array([[1, 1, 1, -1, -1, -1, 0, 0], [0, 0, 0, 0, 0, 0, 3, -3]])
 
+WIDE_GAP, DOUBTFUL_ROUGH_GAP = 0.33, 0.19
+SURELY_OPEN, SURELY_NOT_OPEN = 0.98, 0.1
+CLOSED_GAP_BY_CHANCE = ([0.1, 0.98, 0.995], [0.2, 0.145, 0.11])
+"""The surer the gaze network is that an eye is open, the narrower it may be."""
+BLINKING_ALONG = 0.07
+
 
 def rough_gaps(mesh: Mesh) -> Array:
     """From the mesh: free, but a closed eye still reads about 0.15."""
@@ -24,11 +30,32 @@ def rough_gaps(mesh: Mesh) -> Array:
 
 
 class Eyelids:
-    """Google's iris network, which sees the lids well but costs more than the whole mesh."""
+    """Google's iris network sees the lids well, but costs more than the whole mesh."""
 
     @cached_property
     def _network(self) -> Network:
         return Network("iris_landmark")
+
+    def judge(
+        self, picture: Picture, mesh: Mesh, is_open: Array, closed: Array
+    ) -> tuple[Array, Array]:
+        """Each eye's openness from 0 to 1, and whether its gaze can be read.
+
+        Takes the gaze network's chances of open and closed, and measures only where they, or the
+        mesh, leave doubt.
+        """
+        gaps, usable = rough_gaps(mesh), is_open > SURELY_NOT_OPEN
+        if min(is_open) < SURELY_OPEN or min(gaps) < DOUBTFUL_ROUGH_GAP:
+            fine = np.array(
+                [self.gap(picture, mesh, eye) if usable[eye] else 0 for eye in range(2)]
+            )
+            limits = np.interp(is_open, *CLOSED_GAP_BY_CHANCE)
+            hidden = 1 - is_open - closed > 0.5
+            if ((fine < limits) & ~hidden).any():  # lids mostly fall together
+                limits += BLINKING_ALONG
+            usable = (fine >= limits) & ~hidden
+            gaps = np.where(usable, gaps, np.minimum(fine, 0.1))
+        return (gaps / WIDE_GAP).clip(0, 1), usable
 
     def gap(self, picture: Picture, mesh: Mesh, eye: int) -> float:
         start, end = mesh.points_px[CORNERS[eye]]

@@ -13,7 +13,7 @@ from gazeline.picture import Picture
 
 USER = 0
 CHECK_EVERY_S = 0.5
-JUMP = 0.015
+JUMP = 0.01
 """A mean move of the landmarks, in sides of the face's region, that prompts a check of who."""
 PATIENCE_S = 2.0
 """How long to wait for the user before following a newcomer."""
@@ -41,6 +41,7 @@ class Follower:
         self._user = self._followed = user or Gallery()
         self._bystanders = Gallery()
         self._last: Face | None = None
+        self._last_picture: Picture | None = None
         self._newcomers = self._failed_searches = 0
         self._checked_s = -math.inf
         self._stranger_since_s: float | None = None
@@ -59,6 +60,7 @@ class Follower:
         face = None if self._failed_searches else self._follow(picture, time_s)
         face = face or self._search(picture, time_s)
         if face:
+            self._last_picture = picture
             self._last, self._failed_searches, self._stranger_since_s = face, 0, None
         else:
             self._failed_searches += 1
@@ -83,7 +85,11 @@ class Follower:
         if due or moved > JUMP:
             seen = Candidate(mesh, signature(picture, mesh))
             if self._followed.distance(seen.signature) > OTHER:
-                return None
+                # A turn, a hand or a lamp changes a face by degrees; a swap, from frame to frame.
+                assert self._last_picture
+                before = Gallery(signature(self._last_picture, last.mesh)[None])
+                if before.distance(seen.signature) > OTHER:
+                    return None
             return self._begin(seen, last.person, time_s)
         return Face(mesh, last.person)
 

@@ -84,4 +84,3 @@ def export(network: GazeNetwork, manifest: Manifest, path: Path) -> None:
     with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
         for name, content in members.items():
             archive.writestr(zipfile.ZipInfo(name), content)  # undated, so that runs repeat
-    path.chmod(0o644)

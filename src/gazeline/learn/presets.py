@@ -54,6 +54,11 @@ class Recipe(Struct, frozen=True):
         )
 
     @property
+    def rate_share(self) -> float:
+        """A batch smaller than the preset's needs a smaller learning rate, or DEANet's diverges."""
+        return min(1, (self.batch or math.inf) / PRESETS[self.preset].batch)
+
+    @property
     def options(self) -> Options:
         return Options(self.colour, self.inputs.eye, self.refit_pose)
 

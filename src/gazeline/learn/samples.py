@@ -136,7 +136,7 @@ class Samples:
     def split_by_day(self, fraction: float, seed: int) -> tuple["Samples", "Samples"]:
         """Training and validation samples. Frames of a day are alike, so days are kept whole."""
         days = np.unique(self.table[["person", "day"]], return_inverse=True)[1]
-        if days.max() == 0:
+        if days.max(initial=0) == 0:
             raise GazelineError("Training needs at least two people or days, to validate on one.")
         order = np.random.default_rng(seed).permutation(days.max() + 1)
         sizes = np.bincount(days)[order]

@@ -77,7 +77,7 @@ def train(
     objective = preset.objective(network, recipe.inputs, training, recipe.seed)
     objective.to(workers.best_device())
     optimisers = preset.optimisers(objective)
-    rates = [optimiser.param_groups[0]["lr"] for optimiser in optimisers]
+    rates = [recipe.rate_share * optimiser.param_groups[0]["lr"] for optimiser in optimisers]
     if state:
         objective.load_state_dict(state["objective"])
         for optimiser, saved in zip(optimisers, state["optimisers"], strict=True):

@@ -32,7 +32,7 @@ def find_profile(name: str) -> Path:
 def save_calibration(profile: Profile, path: Path) -> None:
     """A new default profile keeps the one before it as `previous`."""
     if path == profile_path() and path.exists():
-        with replacing(profile_path(PREVIOUS)) as draft:
+        with replacing(profile_path(PREVIOUS), private=True) as draft:
             shutil.copyfile(path, draft)
     profile.save(path)
 

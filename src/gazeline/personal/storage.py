@@ -59,7 +59,7 @@ def write(path: Path, header: Header, looks: Sequence[Look]) -> None:
         arrays[name] = [getattr(seen, name) for seen in glimpses]
     for name in READING:
         arrays[f"reading_{name}"] = [getattr(seen.reading, name) for seen in glimpses]
-    with replacing(path) as draft, draft.open("wb") as file:
+    with replacing(path, private=True) as draft, draft.open("wb") as file:
         np.savez(file, allow_pickle=False, **{name: np.array(v) for name, v in arrays.items()})
 
 

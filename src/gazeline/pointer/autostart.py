@@ -23,8 +23,8 @@ def entry() -> Path:
 
 def content(python: str, platform: str) -> bytes:
     if platform == "win32":
-        windowless = python.replace("python.exe", "pythonw.exe").replace("%", "%%")
-        return f'@chcp 65001 >nul\r\n@start "" "{windowless}" {" ".join(ARGUMENTS)}\r\n'.encode()
+        escaped = python.replace("%", "%%")
+        return f'@chcp 65001 >nul\r\n@start "Gazeline" /min "{escaped}" {" ".join(ARGUMENTS)}\r\n'.encode()
     if platform == "darwin":
         return plistlib.dumps(
             {

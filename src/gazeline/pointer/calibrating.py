@@ -17,6 +17,8 @@ from gazeline.pointer.view import View
 
 FEWEST_LOOKS = 8
 USABLE_DEG = 5.0
+USELESS_DEG = 6.5
+"""With such an error the menu is out of reach, so keeping the profile would strand the user."""
 NOBODY_S = 30.0
 RESULT_SHOWN_S = 4.0
 WINDING_GRID = [GRID[n] for n in (0, 1, 2, 3, 7, 6, 5, 4, 8, 9, 10, 11)]
@@ -48,6 +50,7 @@ def calibrate(stage: Stage, method: str | None = None, moving: bool = False) -> 
         looks, lag_s = (
             (yield from pursuit(stage)) if moving else ((yield from grid_looks(stage)), None)
         )
+        result = None
         if len(looks) >= FEWEST_LOOKS:
             named = {look: f"look {number}" for number, look in enumerate(looks, 1)}
             made = fit_profile(
@@ -55,7 +58,7 @@ def calibrate(stage: Stage, method: str | None = None, moving: bool = False) -> 
             )
             tracker.use(made)
             result = yield from check(stage)
-        if len(looks) < FEWEST_LOOKS or result is None:
+        if result is None or result.accuracy_deg > USELESS_DEG:
             yield from wait(
                 View(backdrop=True, title="The eyes could not be followed"), RESULT_SHOWN_S
             )

@@ -29,6 +29,7 @@ class Controller:
         self._senses = Senses(stage)
         self._calibrating = self._has_calibrated = False
         self._time_s, self._used_s, self._hand_s = 0.0, -math.inf, -math.inf
+        self._failed_recentrings = 0
         self._flow = self._main()
         self._view = next(self._flow)
 
@@ -134,5 +135,12 @@ class Controller:
 
     def _adjust(self, action: str) -> Flow[None]:
         self._calibrating, self.keeping = True, False
-        yield from recentre(self.stage) if action == "recentre" else calibrate(self.stage)
+        if action == "recentre":
+            self._failed_recentrings = (
+                0 if (yield from recentre(self.stage)) else self._failed_recentrings + 1
+            )
+        # When no shift will mend it, the menu may be out of reach too, so this needs no menu.
+        if action == "recalibrate" or self._failed_recentrings == 2:
+            self._failed_recentrings = 0
+            yield from calibrate(self.stage)
         self._calibrating = False

@@ -40,7 +40,7 @@ CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     "eyes": ("Eyes", {"both": "both", "left": "left", "right": "right"}),
     "tab_side": ("Menu side", {"right": "right", "left": "left"}),
     "sounds": ("Sounds", {False: "off", True: "on"}),
-    "learn": ("Learn from clicks", {True: "on", False: "off"}),
+    "learn": ("Learning", {True: "on", False: "off"}),
 }
 
 

@@ -104,7 +104,7 @@ class Portal:
         request("ScreenCast", "SelectSources", "o", self._session, options=sources)
         started = request("RemoteDesktop", "Start", "os", self._session, "", options={})
         if "restore_token" in started:  # each is good for one start
-            with replacing(path) as draft:
+            with replacing(path, private=True) as draft:
                 draft.write_text(started["restore_token"])
         if not (started.get("devices", 0) & POINTER and started.get("streams")):
             raise GazelineError(

@@ -1,0 +1,40 @@
+"""Shows that the full-size networks can fit one small real batch, with their own optimisers.
+
+python benchmarks/full_size.py
+"""
+
+import numpy as np
+import torch
+from people import DATA
+
+from gazeline.learn.evaluation.experiment import load
+from gazeline.learn.networks.deanet import load_imagenet
+from gazeline.learn.presets import PRESETS, Recipe, build
+
+STEPS = 40
+
+
+def main() -> None:
+    torch.set_num_threads(1)
+    for name, size in (("deanet", 16), ("i2dnet", 4)):
+        recipe, preset = Recipe(name, batch=size), PRESETS[name]
+        samples = load([DATA / "MPIIFaceGaze"], recipe.options, recipe.inputs.form, None)
+        network = build(recipe)
+        if name == "deanet":
+            load_imagenet(network)
+        objective, losses = preset.objective(network, recipe.inputs, samples, 0), []
+        (optimiser,) = preset.optimisers(objective)
+        optimiser.param_groups[0]["lr"] *= recipe.rate_share
+        for _ in range(STEPS):
+            objective.zero_grad()
+            (loss := objective(np.random.default_rng(0), size)).backward()
+            optimiser.step()
+            losses.append(loss.item())
+        print(
+            f"{name}, batch of {size}: loss {losses[0]:.4g}, and {np.mean(losses[-5:]):.4g} over the last 5 of {STEPS} steps",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main()
