@@ -89,9 +89,8 @@ def masked(image: Image, marks: Array) -> Image:
 def rolled(degrees: float) -> Callable[[Image, Array], Image]:
     def roll(image: Image, marks: Array) -> Image:
         matrix = cv2.getRotationMatrix2D((639.5, 359.5), degrees, 1)
-        return cv2.warpAffine(
-            image, matrix + [[0, 0, 0], [0, 0, 280]], (1280, 1280), flags=cv2.INTER_CUBIC
-        )
+        matrix[1, 2] += 280
+        return cv2.warpAffine(image, matrix, (1280, 1280), flags=cv2.INTER_CUBIC)
 
     return roll
 
@@ -168,7 +167,8 @@ def main() -> None:
             measure(person(name), condition, options.sittings, options.model) for name in UNSEEN
         ]
         figures = (
-            f"{key} {np.mean([one[key] for one in each]):.2f} ({each[0][key]:.2f}/{each[1][key]:.2f})"
+            f"{key} {np.mean([one[key] for one in each]):.2f} "
+            f"({each[0][key]:.2f}/{each[1][key]:.2f})"
             for key in each[0]
         )
         print(f"{condition:<16}", *figures, sep="  ", flush=True)

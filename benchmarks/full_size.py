@@ -31,7 +31,8 @@ def main() -> None:
             optimiser.step()
             losses.append(loss.item())
         print(
-            f"{name}, batch of {size}: loss {losses[0]:.4g}, and {np.mean(losses[-5:]):.4g} over the last 5 of {STEPS} steps",
+            f"{name}, batch of {size}: loss {losses[0]:.4g}, and "
+            f"{np.mean(losses[-5:]):.4g} over the last 5 of {STEPS} steps",
             flush=True,
         )
 

@@ -79,7 +79,8 @@ def recording(path: Path, minutes: int) -> Path:
 def compare(name: str, small: list, large: list) -> None:
     (small_s, small_mb), (large_s, large_mb) = run([*GAZELINE, *small]), run([*GAZELINE, *large])
     print(
-        f"{name}: {large_s / small_s:.1f} times as long ({large_s:.0f} s); {small_mb:.0f} MB, then {large_mb:.0f} MB",
+        f"{name}: {large_s / small_s:.1f} times as long ({large_s:.0f} s); "
+        f"{small_mb:.0f} MB, then {large_mb:.0f} MB",
         flush=True,
     )
 
@@ -102,14 +103,16 @@ def main() -> None:
     images = [frame.picture.whole() for frame in open_source(CLIP)]
     large = cv2.resize(images[0], (1280, 720))
     print(
-        f"nobody there: {share_of_a_core(large[:, :300].copy(), 0):.1%} of a core; paused: {share_of_a_core(large, PAUSED_INTERVAL_S):.1%}"
+        f"nobody there: {share_of_a_core(large[:, :300].copy(), 0):.1%} of a core; "
+        f"paused: {share_of_a_core(large, PAUSED_INTERVAL_S):.1%}"
     )
     with tempfile.TemporaryDirectory() as scratch:
         work = Path(scratch)
         for size in ((1280, 720), (1920, 1080), (3840, 2160)):
             stages = stage_ms(encode(work / "sized.mp4", images * 2, size))
             print(
-                f"{size}: decoding {stages.pop('decoding')} ms, the rest {sum(stages.values()):.2f} ms",
+                f"{size}: decoding {stages.pop('decoding')} ms, the rest "
+                f"{sum(stages.values()):.2f} ms",
                 flush=True,
             )
         compare("ten times the clip", ["track", VIDEO], ["track", repeated(work / "long.mp4", 10)])

@@ -116,7 +116,8 @@ def main() -> None:
             )
         for name, system in write_report(folder)["systems"].items():
             print(
-                f"{grid}x{grid} {name}: {system['success_rate']:.0%}, {system['mean_time_s']:.2f} s",
+                f"{grid}x{grid} {name}: {system['success_rate']:.0%}, "
+                f"{system['mean_time_s']:.2f} s",
                 flush=True,
             )
 

@@ -99,7 +99,8 @@ def main() -> None:
         seconds, megabytes = (median(one[name][n] for one in rounds) for n in range(2))
         ratios = sorted(round(one[name][0] / one["gazeline"][0], 2) for one in rounds)
         print(
-            f"{name:<22}{FRAMES / seconds:5.0f} frames/s {megabytes:5.0f} MB  time over Gazeline's: {ratios}"
+            f"{name:<22}{FRAMES / seconds:5.0f} frames/s {megabytes:5.0f} "
+            f"MB  time over Gazeline's: {ratios}"
         )
     print(f"first sample after {median(first_sample_s() for _ in range(3)):.2f} s")
     print("ms a frame:", stage_ms(VIDEO))

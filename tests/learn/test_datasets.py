@@ -161,10 +161,10 @@ def test_mpiigaze_original_gives_what_mpiifacegaze_does(few_faces):
     assert np.array_equal(ours.table["gaze_rad"][0], theirs.table["gaze_rad"][0])
     assert np.array_equal(ours.patches()["right"][0], theirs[:1].patches()["right"][0])
     write(annotation, row + "\n1 2 3\n")
-    with pytest.raises(GazelineError, match="annotation.txt, line 2: expected 41"):
+    with pytest.raises(GazelineError, match=r"annotation\.txt, line 2: expected 41"):
         load("M")
     write(annotation, 2 * (row + "\n"))
-    with pytest.raises(GazelineError, match="0002.jpg does not exist"):
+    with pytest.raises(GazelineError, match=r"0002\.jpg does not exist"):
         load("M")
 
 

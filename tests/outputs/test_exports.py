@@ -53,7 +53,12 @@ def validate(folder):
 def test_bids_passes_the_official_validator(gazeline, recording, monkeypatch):
     monkeypatch.setenv("DENO_NO_UPDATE_CHECK", "1")
     gazeline("export", recording, "--to", "bids", "-o", "bids")
-    table = [line.split("\t") for line in gzip.open(f"{STEM}_recording-eye1_physio.tsv.gz", "rt")]
+    table = [
+        line.split("\t")
+        for line in gzip.decompress(Path(f"{STEM}_recording-eye1_physio.tsv.gz").read_bytes())
+        .decode()
+        .splitlines()
+    ]
     assert (len(table), table[0][:3], table[51][:2]) == (
         96,
         ["0.000000", "305.000", "400.000"],

@@ -2,6 +2,7 @@ import re
 import socket
 import time
 from contextlib import closing
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -93,11 +94,7 @@ def test_messages_may_arrive_in_any_pieces(cuts):
         Splitter(),
     )
     edges = [0, *sorted(cuts), 99]
-    found = [
-        r
-        for start, end in zip(edges, edges[1:], strict=False)
-        for r in splitter.feed(stream[start:end])
-    ]
+    found = [r for start, end in pairwise(edges) for r in splitter.feed(stream[start:end])]
     assert [r and (r.name, r.values) for r in found] == [
         ("A", {"STATE": "1"}),
         ("B", {}),
@@ -155,7 +152,10 @@ def test_a_port_in_use_is_named(device, tracker):
 def test_psychopys_exact_sequence_calibrates(device, tracker, p00, sitting):
     """The order of psychopy-eyetracker-gazepoint 0.0.5, with a person who looks at each point."""
     client = Client(device.port)
-    first = "POG_LEFT POG_RIGHT PUPIL_LEFT PUPIL_RIGHT POG_FIX POG_BEST EYE_LEFT EYE_RIGHT COUNTER DIAL GSR HR HR_PULSE TIME TIME_TICK"
+    first = (
+        "POG_LEFT POG_RIGHT PUPIL_LEFT PUPIL_RIGHT POG_FIX POG_BEST EYE_LEFT EYE_RIGHT "
+        "COUNTER DIAL GSR HR HR_PULSE TIME TIME_TICK"
+    )
     switches = [(name, 1) for name in first.split()] + [("DATA", 0)]
     client.socket.sendall(
         "".join(f'<SET ID="ENABLE_SEND_{n}" STATE="{s}" />\r\n' for n, s in switches).encode()

@@ -47,7 +47,7 @@ class User:
                 target.point,
                 1,
                 until=lambda: not self.view.target or self.view.target.point != target.point,
-            )  # noqa: B023
+            )
 
     def pick(self, key):
         before = [(button.key, button.detail) for button in self.view.buttons]

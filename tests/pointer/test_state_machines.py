@@ -98,7 +98,10 @@ def test_starting_at_login(gazeline):
 
 @pytest.mark.parametrize(("last_status", "result"), [(0, 0), (supervisor.REFUSED, 1)])
 def test_a_crash_releases_the_buttons_and_restarts(last_status, result):
-    script = f"import os; n = len(os.listdir()); open(str(n), 'w'); os.kill(os.getpid(), 9) if n < 2 else exit({last_status})"
+    script = (
+        "import os; n = len(os.listdir()); open(str(n), 'w'); "
+        f"os.kill(os.getpid(), 9) if n < 2 else exit({last_status})"
+    )
     released = []
     assert (
         supervisor.supervise([sys.executable, "-c", script], lambda: released.append(1), math.inf)

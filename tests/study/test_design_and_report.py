@@ -17,7 +17,7 @@ HEADER = "participant,system,trial,block,time_s\n"
 
 
 def trials_csv():
-    """Each person has two hits around their mean; the third trial is a miss with c, and for P0 with b."""
+    """Two hits around each mean; the third trial is a miss with c, and for P0 with b."""
     lines = []
     for system, means in MEANS.items():
         for who, mean in enumerate(means):
@@ -63,7 +63,7 @@ def test_scoring():
 
 
 def test_statistics_against_sums_of_squares(gazeline):
-    """Systems 56/3, within 12, of which people 26/3. For a - c the differences are -3, -2, -3, -4."""
+    """Systems 56/3; within 12, of which people 26/3. And a - c is -3, -2, -3, -4."""
     found = report(gazeline, trials_csv())
     assert [found["systems"][name]["mean_time_s"] for name in "abc"] == [2, 3, 5]
     assert [found["systems"][name]["success_rate"] for name in "abc"] == pytest.approx(

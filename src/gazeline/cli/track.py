@@ -23,6 +23,7 @@ from gazeline.files import check_output
 from gazeline.geometry.scene import Scene
 from gazeline.outputs.job import Job, do
 from gazeline.sources.open import camera_index
+from gazeline.sources.stills import pictures_in
 
 
 def track(
@@ -92,7 +93,7 @@ def track(
         job.profile,
         scene,
         Path(model or ""),
-        *(source.iterdir() if source.is_dir() else ()),
+        *(pictures_in(source) if source.is_dir() else ()),
     ]
     for path in filter(None, (output, overlay)):
         check_output(path, inputs, force)

@@ -43,7 +43,7 @@ class Follower:
         self._last: Face | None = None
         self._last_picture: Picture | None = None
         self._newcomers = self._failed_searches = 0
-        self._checked_s = -math.inf
+        self._checked_s, self._on_trial = -math.inf, False
         self._stranger_since_s: float | None = None
 
     def in_still(self, picture: Picture) -> Face | None:
@@ -58,6 +58,9 @@ class Follower:
 
     def in_video(self, picture: Picture, time_s: float) -> Face | None:
         face = None if self._failed_searches else self._follow(picture, time_s)
+        if face is None and self._on_trial:  # one frame's glimpse, perhaps of a hand, names nobody
+            self._user, self._bystanders, self._last = Gallery(), Gallery(), None
+        self._on_trial = not self._user
         face = face or self._search(picture, time_s)
         if face:
             self._last_picture = picture

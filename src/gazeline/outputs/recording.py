@@ -41,7 +41,7 @@ class Provenance(Struct, frozen=True):
             tracker.model.identity,
             quality and replace(quality, set_aside=[]),
             tracker.mirrored,
-            Path(source).name,
+            Path(source).name.encode(errors="backslashreplace").decode(),
         )
 
 

@@ -24,7 +24,9 @@ def entry() -> Path:
 def content(python: str, platform: str) -> bytes:
     if platform == "win32":
         escaped = python.replace("%", "%%")
-        return f'@chcp 65001 >nul\r\n@start "Gazeline" /min "{escaped}" {" ".join(ARGUMENTS)}\r\n'.encode()
+        return (
+            f'@chcp 65001 >nul\r\n@start "Gazeline" /min "{escaped}" {" ".join(ARGUMENTS)}\r\n'
+        ).encode()
     if platform == "darwin":
         return plistlib.dumps(
             {

@@ -22,9 +22,13 @@ class Blinks:
         self._count, self._click_due, self._slept = 0, False, False
 
     @property
+    def lids_moving(self) -> bool:
+        """The eyes are closed, or have only just opened."""
+        return self._closed_s is not None
+
+    @property
     def busy(self) -> bool:
-        """The eyes are closed, or a long blink is about to count."""
-        return self._closed_s is not None or self._click_due
+        return self.lids_moving or self._click_due
 
     def update(self, time_s: float, status: Status) -> Signal | None:
         gap_s, self._time_s = time_s - self._time_s, time_s

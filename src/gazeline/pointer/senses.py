@@ -39,7 +39,7 @@ class Senses:
             self.signal = None
             return None
         self.signal = self._blinks.update(time_s, sample.status)
-        if reason or not sample.screen_px:
+        if reason or not sample.screen_px or self._blinks.lids_moving:
             return Moment(time_s, tick)
         if settings.trigger == "blink" and (self._blinks.busy or self.signal == "long blink"):
             # The lids drag the gaze down as they close, so the point is taken from just before.

@@ -62,3 +62,9 @@ def attributes(values: Mapping[str, object]) -> str:
 
 def element(tag: str, name: str, /, **values: object) -> bytes:
     return f'<{tag} ID="{name}" {attributes(values)}/>\r\n'.encode()
+
+
+def bounded(text: str, low: float, high: float) -> float:
+    if not low <= (value := float(text)) <= high:
+        raise ValueError(text)
+    return value
