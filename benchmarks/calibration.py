@@ -76,7 +76,7 @@ class Sittings:
         return self.who.on_grid(day)
 
     def objects_named(self) -> tuple[float, float]:
-        """Six cubes in the screen's plane. Of the frames on a cube, then of all, by the nearest cube."""
+        """Six cubes in the screen's plane. Of the frames on a cube, then of all frames."""
         screen = self.tracker.screen
         centres = np.array([area.centre for area in Area(0, 0, *screen.size_px).grid(3, 2)])
         scene = Scene(

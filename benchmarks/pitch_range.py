@@ -24,7 +24,7 @@ UNSEEN = ["p03", "p06", "p09", "p12"]
 def main() -> None:
     torch.set_num_threads(1)
     recipe, samples = (
-        Recipe("compact", steps=1200),
+        Recipe("compact", steps=600),
         load([DATA / "mpiigaze-eyes"], Options(), "one_eye", None),
     )
     pitch = samples.table["gaze_rad"][:, 0]

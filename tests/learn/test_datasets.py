@@ -223,7 +223,7 @@ def test_gazehubs_face_layout_swaps_the_eyes():
     write(
         "G/Label/p00.label",
         header
-        + "p00\\f.png p00\\l.png p00\\r.png day01/1.jpg left 0.2,0.1,-0.97468 0,0,0 0,0,0 1,1,1.2\n",
+        + "p00\\f.png p00\\l.png p00\\r.png day01/1.jpg left 0.2,0.1,-0.975 0,0,0 0,0,0 1,1,1.2\n",
     )
     samples = load("G", "face")
     assert samples.patches()["right"][0][0].argmax() == 59

@@ -104,6 +104,7 @@ class Preset:
     schedule: Callable[[float], float] = rise_then_fall
     """The share of the learning rate, from the share of the run that is done."""
     validation: float = 0.04
+    stretch: tuple[float, float] = (1, 1)
     settled: float = 0.15
     """A checkpoint can be chosen once the rate is this low; earlier ones win only by luck."""
 
@@ -115,6 +116,7 @@ PRESETS = {
         objectives.GazeAndQuality,
         batch=128,
         examples=lambda samples: 128 * 14_000,
+        stretch=(1.2, 1.05),
     ),
     "deanet": Preset(
         "two_eyes",

@@ -129,6 +129,10 @@ def train(
             licence="; ".join(sorted({source.licence for source in sources})),
             steps=steps,
             validation_error_deg=round(state["error_deg"], 3),
+            mean_gaze_rad=tuple(
+                training.table["gaze_rad"].mean(axis=0, dtype=float).round(4).tolist()
+            ),
+            stretch=preset.stretch,
         )
         export(network.cpu(), manifest, run / "model.zip")
     workers.wait_for_all()

@@ -39,3 +39,6 @@ class Manifest(Struct, frozen=True):
     licence: str
     steps: int
     validation_error_deg: float
+    mean_gaze_rad: tuple[float, float] = (0, 0)
+    stretch: tuple[float, float] = (1, 1)
+    """A network pulls its answers towards the mean gaze; the tracker stretches them by this."""

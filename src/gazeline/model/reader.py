@@ -52,8 +52,12 @@ class Reader:
 
     def read(self, pose: HeadPose, cut: Cut) -> Reading:
         features = self.encode(pose, cut)
-        absolute = self.model.absolute
-        gaze_rad = self.from_labels(absolute(features), pose) if absolute else None
+        gaze_rad = None
+        if self.model.absolute:
+            mean, stretch = self.model.manifest.mean_gaze_rad, self.model.manifest.stretch
+            gaze_rad = self.from_labels(
+                mean + (self.model.absolute(features) - mean) * stretch, pose
+            )
         if self._judge:
             judged = replace(self._judge.read(pose, cut), features=features)
             return judged if gaze_rad is None else replace(judged, gaze_rad=gaze_rad)
