@@ -124,7 +124,7 @@ def main() -> None:
         ]
         axes.plot(COUNTS, curve, "o-", color=colour, label=name)
         methods = {
-            method: round(own.error_deg(own.on_grid, method), 2)
+            method: round(float(own.error_deg(own.on_grid, method)), 2)
             for method in ("process", "offset", "polynomial")
         }
         print(

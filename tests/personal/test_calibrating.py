@@ -72,10 +72,11 @@ def test_a_poor_fit_is_saved_and_called_poor(gazeline, looks_csv, p00, sitting):
     assert home.profile_path().exists()
 
 
-def test_one_look_recentres(looks_csv, p00, sitting):
-    shifted = p00.targets_px[sitting[0][:1]] + (400, 300)
+@pytest.mark.parametrize("shift_px", [(400, 300), (1000, 600)])
+def test_one_look_recentres(looks_csv, p00, sitting, shift_px):
+    shifted = p00.targets_px[sitting[0][:1]] + shift_px
     tracker = Tracker(profile=calibrate(looks_csv(shifted), setup="setup.toml"))
-    assert tracker.process(p00.image(sitting[0][0])).screen_px == pytest.approx(shifted[0], abs=90)
+    assert tracker.process(p00.image(sitting[0][0])).screen_px == pytest.approx(shifted[0], abs=30)
 
 
 def test_frames_of_one_fixation_are_one_look(looks_csv):

@@ -50,7 +50,8 @@ class Eyelids:
                 [self.gap(picture, mesh, eye) if usable[eye] else 0 for eye in range(2)]
             )
             limits = np.interp(is_open, *CLOSED_GAP_BY_CHANCE)
-            hidden = 1 - is_open - closed > 0.5
+            # Beside a clear eye, a doubtful one is not worth the risk.
+            hidden = 1 - is_open - closed > (0.25 if max(is_open) > SURELY_OPEN else 0.5)
             if ((fine < limits) & ~hidden).any():  # lids mostly fall together
                 limits += BLINKING_ALONG
             usable = (fine >= limits) & ~hidden

@@ -19,7 +19,8 @@ from gazeline.personal.quality import Quality
 from gazeline.picture import Size
 
 log = logging.getLogger(__name__)
-MAX_LOOKS = 400
+MAX_LOOKS = 300
+"""So few that a refit takes less than a frame's time."""
 MAX_SIGNATURES = 48
 SAME_MONITOR = 0.06
 

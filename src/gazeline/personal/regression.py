@@ -64,7 +64,9 @@ class Process:
         self._prior = prior
         self._centre = self._linear(cues).mean(axis=0)
         self._rows, self._looks = self._linear(cues) - self._centre, unit(cues.features + 1e-9)
-        self._since = prior.offset**2 + prior.recentring**2 * epochs
+        # A misplaced camera shifts every look by far more than eyes differ.
+        offset = max(prior.offset, np.linalg.norm(np.median(residual, axis=0)))
+        self._since = offset**2 + prior.recentring**2 * epochs
         angles = np.c_[cues.gaze, cues.head]
         self._low, self._high = angles.min(axis=0), angles.max(axis=0)
         covariance = self._covariance(cues) + np.minimum.outer(self._since, self._since)

@@ -39,7 +39,10 @@ class Trunk(nn.Sequential):
 
     def forward(self, patch: Tensor) -> Tensor:
         device = patch.device.type
-        with torch.autocast(device, torch.bfloat16, self.training and has_bfloat16(device)):
+        # oneDNN's bfloat16 kernels give NaN gradients for wide dilations on some processors.
+        dilated = any(getattr(layer, "dilation", 1) not in (1, (1, 1)) for layer in self.modules())
+        halved = self.training and has_bfloat16(device) and not (dilated and device == "cpu")
+        with torch.autocast(device, torch.bfloat16, halved):
             return super().forward(patch * (1 / 64) - 2).float()
 
 
