@@ -31,7 +31,9 @@ class Sittings:
     """A person's frames, read by the network once."""
 
     def __init__(self, who: Person) -> None:
-        self.who, self.tracker, self.looks = who, Tracker(who.setup, model=TWIN), {}
+        self.who = who
+        self.tracker = Tracker(who.setup, model=TWIN)
+        self.looks = {}
         for frame in np.concatenate(who.long_days()).tolist():
             self.tracker.process(who.image(frame))
             if seen := self.tracker.glimpse():
@@ -41,7 +43,9 @@ class Sittings:
     def rays(
         self, choose: Choice, method: str = "process", wrong: int = 0, repeats: int = 1
     ) -> list[tuple[int, Array, Array]]:
-        rng, reader, found = np.random.default_rng(0), self.tracker.reader, []
+        rng = np.random.default_rng(0)
+        reader = self.tracker.reader
+        found = []
         for day in self.days * repeats:
             chosen = choose(day, rng)
             looks = [self.looks[frame] for frame in chosen]
@@ -87,17 +91,16 @@ class Sittings:
         on_cube, right = [], []
         for frame, origin, direction in self.rays(self.on_grid):
             apart_mm = np.abs(centres - self.who.targets_px[frame]) / screen.px_per_mm
-            nearest, hit = (
-                np.linalg.norm(apart_mm, axis=1).argmin(),
-                scene.looked_at(origin, direction, 2),
-            )
+            nearest = np.linalg.norm(apart_mm, axis=1).argmin()
+            hit = scene.looked_at(origin, direction, 2)
             on_cube.append(apart_mm[nearest].max() <= OBJECT_MM[0] / 2)
             right.append(hit is not None and hit.name == str(nearest))
         return np.mean(right, where=on_cube), np.mean(right)
 
     def learning_ms(self) -> float:
         """Adding a click to a full profile, and the next frame's refit."""
-        tracker, frames = self.tracker, spread(list(self.looks), MAX_LOOKS)
+        tracker = self.tracker
+        frames = spread(list(self.looks), MAX_LOOKS)
         tracker.use(
             fit_profile({self.looks[n]: "" for n in frames}, self.who.setup, tracker.reader)
         )

@@ -29,7 +29,8 @@ def shrunk(frames: int) -> Callable[[Image, Array], Image]:
     """To where an eye is 15 to 20 px wide, then the last frame of a clip in H.264's defaults."""
 
     def shrink(image: Image, marks: Array) -> Image:
-        small, buffer = cv2.resize(image, (448, 252), interpolation=cv2.INTER_AREA), io.BytesIO()
+        small = cv2.resize(image, (448, 252), interpolation=cv2.INTER_AREA)
+        buffer = io.BytesIO()
         with av.open(buffer, "w", "mp4") as container:
             stream = container.add_stream("libx264", 30, width=448, height=252)
             for _ in range(frames):
@@ -51,7 +52,8 @@ def with_noise(levels: Array, sigma: float) -> Image:
 
 def back_lit(image: Image, marks: Array) -> Image:
     """A bright surround, for which the camera underexposes the face, and glare over it."""
-    face, span = np.zeros(image.shape[:2], np.float32), int(np.ptp(marks[:4, 0]))
+    face = np.zeros(image.shape[:2], np.float32)
+    span = int(np.ptp(marks[:4, 0]))
     cv2.ellipse(
         face,
         marks.mean(axis=0).astype(int).tolist(),
@@ -67,10 +69,8 @@ def back_lit(image: Image, marks: Array) -> Image:
 
 
 def covered(image: Image, marks: Array) -> Image:
-    centre, width = (
-        marks[2:4].mean(axis=0).astype(int).tolist(),
-        np.linalg.norm(marks[3] - marks[2]),
-    )
+    centre = marks[2:4].mean(axis=0).astype(int).tolist()
+    width = np.linalg.norm(marks[3] - marks[2])
     return cv2.ellipse(
         image, centre, (int(width), int(0.8 * width)), 0, 0, 360, (205, 215, 225), -1
     )
@@ -115,7 +115,8 @@ def setup_for(who: Person, condition: str) -> tuple[Setup, Array]:
     if not condition.startswith("rolled"):
         return who.setup, np.eye(3)
     turn = cv2.Rodrigues(np.radians([0, 0, -float(condition[7:-1])]))[0]
-    level, matrix = who.setup.known_screen(), Camera.typical((1280, 720)).matrix
+    level = who.setup.known_screen()
+    matrix = Camera.typical((1280, 720)).matrix
     matrix[1, 2] += 280
     screen = Screen(
         level.size_px, level.size_mm, turn @ level.rotation, turn @ level.translation_mm
@@ -125,7 +126,11 @@ def setup_for(who: Person, condition: str) -> tuple[Setup, Array]:
 
 def measure(who: Person, condition: str, sittings: int, model: str) -> dict[str, float]:
     setup, turn = setup_for(who, condition)
-    tracker, errors, confidences, raw, truth = Tracker(setup, model=model), [], [], [], []
+    tracker = Tracker(setup, model=model)
+    errors = []
+    confidences = []
+    raw = []
+    truth = []
 
     def image(frame: int) -> Image:
         return CONDITIONS[condition](who.image(frame), who.landmarks_px[frame])

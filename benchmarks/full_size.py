@@ -22,7 +22,8 @@ def main() -> None:
         network = build(recipe)
         if name == "deanet":
             load_imagenet(network)
-        objective, losses = preset.objective(network, recipe.inputs, samples, 0), []
+        objective = preset.objective(network, recipe.inputs, samples, 0)
+        losses = []
         (optimiser,) = preset.optimisers(objective)
         optimiser.param_groups[0]["lr"] *= recipe.rate_share
         for _ in range(STEPS):

@@ -23,10 +23,8 @@ UNSEEN = ["p03", "p06", "p09", "p12"]
 
 def main() -> None:
     torch.set_num_threads(1)
-    recipe, samples = (
-        Recipe("compact", steps=600),
-        load([DATA / "mpiigaze-eyes"], Options(), "one_eye", None),
-    )
+    recipe = Recipe("compact", steps=600)
+    samples = load([DATA / "mpiigaze-eyes"], Options(), "one_eye", None)
     pitch = samples.table["gaze_rad"][:, 0]
     low, high = np.percentile(pitch, [25, 75])
     middle = (low < pitch) & (pitch < high)
@@ -34,13 +32,13 @@ def main() -> None:
     for name, share in (("with redirected eyes", objectives.REDIRECTED), ("without", 0)):
         objectives.REDIRECTED = share
         network = train(recipe, samples[middle & ~samples.by(UNSEEN)], Path(sys.argv[1], name))
-        estimator, slopes, errors = Estimator.in_torch(network, recipe.inputs), [], []
+        estimator = Estimator.in_torch(network, recipe.inputs)
+        slopes = []
+        errors = []
         for who in UNSEEN:
             outside = samples[~middle & samples.by([who])]
-            gaze, truth = (
-                estimator.absolute(estimator.features(outside, None)),
-                outside.table["gaze_rad"],
-            )
+            gaze = estimator.absolute(estimator.features(outside, None))
+            truth = outside.table["gaze_rad"]
             slopes.append(np.polyfit(truth[:, 0], gaze[:, 0], 1)[0])
             errors.append(error_deg(gaze, truth).mean())
         print(

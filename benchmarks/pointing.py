@@ -53,12 +53,14 @@ class Rig:
     """A replay user who has been through the first run's calibration."""
 
     def __init__(self, name: str, rate_hz: float = 15) -> None:
-        self.user, self.desk = ReplayUser(person(name), rate_hz), Desk()
+        self.user = ReplayUser(person(name), rate_hz)
+        self.desk = Desk()
         self.stage = Stage(Tracker(self.user.person.setup, model=TWIN), Settings(learn=False))
         size_px = self.stage.screen.size_px
         self.mouse = Mouse(self.desk, Placement((0, 0), size_px), size_px)
         self.live = LiveTracking(self.stage.tracker, self.user)
-        self.controller, self.delays_s = Controller(self.stage, self.mouse), []
+        self.controller = Controller(self.stage, self.mouse)
+        self.delays_s = []
         self.user.calibrating = True
         while (view := self.step()).backdrop:
             self.user.choose(view, "")
@@ -74,8 +76,10 @@ class Rig:
 
     def click(self, still: int, size_mm: float, first_try: bool) -> tuple[str, float]:
         """Arms one click, and aims at a square around the still's true target."""
-        user, target = self.user, tuple(self.user.person.targets_px[still])
-        senses, flow = Senses(self.stage), actions.click_once(self.stage, self.mouse, "left")
+        user = self.user
+        target = tuple(self.user.person.targets_px[still])
+        senses = Senses(self.stage)
+        flow = actions.click_once(self.stage, self.mouse, "left")
         view, start_s = next(flow), user.time_s
         self.desk.events.clear()
         user.look_at(target, "aim", still=still)
@@ -93,11 +97,9 @@ class Rig:
         return "timeout", user.time_s - start_s
 
     def trials(self, count: int, fine: str, size_mm: float) -> dict[str, float]:
-        self.stage.settings, rng, outcomes = (
-            Settings(fine=fine, learn=False),
-            np.random.default_rng(1),
-            [],
-        )
+        self.stage.settings = Settings(fine=fine, learn=False)
+        rng = np.random.default_rng(1)
+        outcomes = []
         targets_px = self.user.person.targets_px
         for _ in range(count):
             free = self.user.free_stills()
@@ -119,7 +121,8 @@ class Rig:
 
     def look_around(self, duration_s: float) -> int:
         """Clicks while the eyes wander, resting from 0.3 to 2.5 s in each place."""
-        rng, end_s = np.random.default_rng(2), self.user.time_s + duration_s
+        rng = np.random.default_rng(2)
+        end_s = self.user.time_s + duration_s
         self.stage.settings = Settings()
         self.desk.events.clear()
         while self.user.time_s < end_s:

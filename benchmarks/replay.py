@@ -30,7 +30,8 @@ class ReplayUser:
         self.person, self.rate_hz, self.time_s = person, rate_hz, 0.0
         self.calibrating = self.finished = False
         self.reserved: set[int] = set()
-        self._rng, self._recent = np.random.default_rng(seed), deque[int](maxlen=RESTING_STILLS)
+        self._rng = np.random.default_rng(seed)
+        self._recent = deque[int](maxlen=RESTING_STILLS)
         self._noise = self._rng.normal(0, NOISE_LEVELS, (820, 1280, 3)).round().astype(np.int8)
         self._wanted: Point = (-math.inf, 0)
         self._why: object = None
@@ -63,7 +64,8 @@ class ReplayUser:
         """The next frame, on simulated time unless given."""
         self.time_s = self.time_s + 1 / self.rate_hz if time_s is None else time_s
         if self._next and self.time_s >= self._next[0]:
-            self._image, self._next = self.person.image(self._next[1]), None
+            self._image = self.person.image(self._next[1])
+            self._next = None
         top = self._rng.integers(100)
         noisy = cv2.add(self._image, self._noise[top : top + 720], dtype=cv2.CV_8U)
         return Frame(Picture.of(noisy), self.time_s)

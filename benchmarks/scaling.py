@@ -44,19 +44,15 @@ def encode(path: Path, images: Iterable[Image], size: tuple[int, int]) -> Path:
 
 def repeated(path: Path, times: int) -> Path:
     with av.open(str(VIDEO)) as source, av.open(str(path), "w") as container:
-        stream, length = (
-            container.add_stream_from_template(source.streams.video[0]),
-            source.streams.video[0].duration,
-        )
+        stream = container.add_stream_from_template(source.streams.video[0])
+        length = source.streams.video[0].duration
         for turn in range(times):
             source.seek(0)
             for packet in source.demux(video=0):
                 if packet.dts is not None:
-                    packet.pts, packet.dts, packet.stream = (
-                        packet.pts + turn * length,
-                        packet.dts + turn * length,
-                        stream,
-                    )
+                    packet.pts = packet.pts + turn * length
+                    packet.dts = packet.dts + turn * length
+                    packet.stream = stream
                     container.mux(packet)
     return path
 
@@ -88,10 +84,8 @@ def compare(name: str, small: list, large: list) -> None:
 def share_of_a_core(image: Image, interval_s: float) -> float:
     """The tracking's own cost over a simulated minute of frames; a camera's capture is extra."""
     live = LiveTracking(gazeline.Tracker(SETUP), type("Source", (), {"rest": lambda *_: None})())
-    live.interval_s, pictures = (
-        interval_s,
-        cycle([Picture.of(cv2.add(image, (n,) * 4)) for n in range(3)]),
-    )
+    live.interval_s = interval_s
+    pictures = cycle([Picture.of(cv2.add(image, (n,) * 4)) for n in range(3)])
     for frame in range(-150, 1800):
         if frame == 0:
             start_s = time.process_time()

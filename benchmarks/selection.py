@@ -69,10 +69,13 @@ def enrol(folder: Path, who: Person) -> Results:
 
 
 def simulate(who: Person, plan: Plan, folder: Path, rate_hz: float = 15) -> None:
-    user, stage = ReplayUser(who, rate_hz), Stage(Tracker(who.setup, model=TWIN))
+    user = ReplayUser(who, rate_hz)
+    stage = Stage(Tracker(who.setup, model=TWIN))
     systems = make_systems(plan, None, stage.tracker, None)
     sitting = Sitting(stage, plan, enrol(folder, who), who.name, systems)
-    live, participant, view = LiveTracking(stage.tracker, user), Participant(user), View()
+    live = LiveTracking(stage.tracker, user)
+    participant = Participant(user)
+    view = View()
     while view:
         view = sitting.step(live.step(user.frame()), Hands(pressed=participant.presses(view)))
 
@@ -85,7 +88,9 @@ def in_window(who: Person, plan: Plan, folder: Path) -> None:
     from gazeline.app.study import run_study
     from gazeline.app.window import Window
 
-    user, desk, present = ReplayUser(who), display.Display(), Window.present
+    user = ReplayUser(who)
+    desk = display.Display()
+    present = Window.present
     participant, results = Participant(user), enrol(folder, who)
 
     def watch(window: Window, view: View) -> None:

@@ -50,7 +50,8 @@ def main() -> None:
         ) as server:
             try:
                 port = int(re.findall(r"port (\d+)", server.stderr.readline())[0])
-                _deaf, readers = connect(port), [connect(port).makefile("rb") for _ in range(7)]
+                _deaf = connect(port)
+                readers = [connect(port).makefile("rb") for _ in range(7)]
                 counts, memory = [[] for _ in readers], []
                 for _ in range(minutes):
                     end_s = time.monotonic() + 60

@@ -66,13 +66,13 @@ def stage_ms(video: Path) -> dict[str, float]:
         return call
 
     cv2.setNumThreads(1)
-    tracker, frames, count = Tracker(), iter(open_source(video)), 0
+    tracker = Tracker()
+    frames = iter(open_source(video))
+    count = 0
     originals = Network.run, Graph.__call__
     tracker.process(next(frames).picture, 0)
-    Network.run, Graph.__call__ = (
-        timed("face networks", Network.run),
-        timed("gaze network", Graph.__call__),
-    )
+    Network.run = timed("face networks", Network.run)
+    Graph.__call__ = timed("gaze network", Graph.__call__)
     with Path(os.devnull).open("w") as nowhere:
         writer, start_s = GazeWriter(nowhere), time.perf_counter()
         while frame := timed("decoding", next)(frames, None):

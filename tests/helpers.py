@@ -38,7 +38,8 @@ def write_video(path, images, times_ms=None, codec="libx264", rotation=0, option
                 stream.height, stream.width = image.shape[:2]
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), format="bgr24")
             if times_ms:
-                frame.pts, frame.time_base = times_ms[number], Fraction(1, 1000)
+                frame.pts = times_ms[number]
+                frame.time_base = Fraction(1, 1000)
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
     return Path(path)

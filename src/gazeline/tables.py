@@ -50,7 +50,8 @@ class Row:
             return None
         if self.table.decimal_mark == "." and PLAIN.fullmatch(cell):
             return float(cell)
-        plain, mark = cell.replace("\N{MINUS SIGN}", "-"), self.table.decimal_mark
+        plain = cell.replace("\N{MINUS SIGN}", "-")
+        mark = self.table.decimal_mark
         if grouped := GROUPED.fullmatch(plain):
             is_plain_csv = (self.table.delimiter, grouped[1]) == (",", ".")
             if mark is None and not is_plain_csv and not column.endswith("_s"):  # seconds are small

@@ -79,7 +79,8 @@ class Tracker:
     def use(self, profile: Profile | None) -> None:
         """Go on with another profile, or with none."""
         if profile:
-            self.setup, profile = profile.geometry_for(self.setup), profile.read_by(self.reader)
+            self.setup = profile.geometry_for(self.setup)
+            profile = profile.read_by(self.reader)
         self.profile, self.screen = profile, self.setup.known_screen()
         self.correction = profile and Correction(profile.looks, profile.method, self.reader)
         self.watch = profile and FitWatch(profile)
@@ -113,7 +114,8 @@ class Tracker:
         self.latest, self._count = None, self._count + 1
         if seen is None:
             return Sample(self._count - 1, time_s, file, "no_face")
-        pose, reading = seen.pose, self.reader.read(seen.pose, seen.cut)
+        pose = seen.pose
+        reading = self.reader.read(seen.pose, seen.cut)
         openness, usable = self._eyelids.judge(
             seen.picture, seen.face.mesh, reading.open, reading.closed
         )

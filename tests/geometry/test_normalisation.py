@@ -69,7 +69,8 @@ def test_a_camera_that_points_down_sees_a_level_face_high_in_its_picture():
 @pytest.mark.parametrize("lens", [None, np.array([-0.3, 0.1, 0, 0, 0])])
 def test_a_point_of_the_face_lands_where_the_virtual_camera_sees_it(lens):
     camera = Camera((1280, 720), np.array([[1000.0, 0, 640], [0, 1000, 360], [0, 0, 1]]), lens)
-    view, image = View.at(np.array([200.0, 90, 500]), HEAD), np.zeros((720, 1280), np.uint8)
+    view = View.at(np.array([200.0, 90, 500]), HEAD)
+    image = np.zeros((720, 1280), np.uint8)
     spot = camera.project((view.centre_mm + [10, -5, 0] @ view.rotation)[None])[0]
     cv2.circle(image, (spot * 16).astype(int).tolist(), 48, 255, -1, cv2.LINE_AA, 4)
     moments = cv2.moments(view.cut(Picture.of(image), camera, EYE, colour=False))
@@ -80,12 +81,10 @@ def test_a_point_of_the_face_lands_where_the_virtual_camera_sees_it(lens):
 
 @pytest.mark.parametrize("name", ["p00", "p01"])
 def test_live_patches_look_like_the_datasets_own(data, name):
-    arrays, tracker, likeness, shifts = (
-        dict(np.load(data / f"mpiigaze-eyes/{name}.npz")),
-        Tracker(),
-        [],
-        [],
-    )
+    arrays = dict(np.load(data / f"mpiigaze-eyes/{name}.npz"))
+    tracker = Tracker()
+    likeness = []
+    shifts = []
     shared = [
         n
         for n, frame in enumerate(arrays["frame"])

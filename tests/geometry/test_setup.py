@@ -93,10 +93,8 @@ def test_a_camera_below_a_24_inch_screen(gazeline):
 
 
 def test_takahashis_photos_give_his_answer(data):
-    points, matrix = (
-        np.loadtxt(data / "mirror/model.txt"),
-        np.loadtxt(data / "mirror/camera.txt", delimiter=","),
-    )
+    points = np.loadtxt(data / "mirror/model.txt")
+    matrix = np.loadtxt(data / "mirror/camera.txt", delimiter=",")
     seen = [Reflection(points, np.loadtxt(data / f"mirror/input{n}.txt")) for n in range(1, 6)]
     pose = screen_pose(seen, Camera((1600, 1200), matrix))
     assert pose.translation_mm == pytest.approx((340.5, 11.7, 354.5), abs=1)
@@ -107,7 +105,8 @@ def test_takahashis_photos_give_his_answer(data):
 def mirror_photos(gazeline, screen, tilts_deg):
     write("setup.toml", SETUP + MATRIX)
     gazeline("setup", "screen", "--board", "board.png", "-o", "setup.toml")
-    board, camera = cv2.imread("board.png", 0), Setup.load("setup.toml").camera_for((3840, 2160))
+    board = cv2.imread("board.png", 0)
+    camera = Setup.load("setup.toml").camera_for((3840, 2160))
     assert np.array_equal(board, Board((1280, 800)).image())
     corners = np.array([[0, 0], [1280, 0], [1280, 800], [0, 800]], float)
     for number, (yaw, pitch) in enumerate(np.radians(tilts_deg)):

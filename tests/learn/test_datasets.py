@@ -80,7 +80,8 @@ def test_gazehubs_rows_are_unmirrored_and_converted(data, eyes):
 
 
 def test_2014_labels_are_the_released_ones(eyes):
-    arrays, samples = dict(np.load(eyes / "p00.npz")), load(eyes, labels="2014")
+    arrays = dict(np.load(eyes / "p00.npz"))
+    samples = load(eyes, labels="2014")
     places = keyed(samples)
     order = [
         places[key]

@@ -47,7 +47,8 @@ def test_i2dnet_has_the_papers_size():
 
 
 def test_deanet_follows_section_4_1():
-    preset, branch = PRESETS["deanet"], build(Recipe("deanet")).encoder
+    preset = PRESETS["deanet"]
+    branch = build(Recipe("deanet")).encoder
     settings = preset.optimisers(branch)[0].defaults
     assert (preset.batch, settings["lr"], settings["momentum"], settings["weight_decay"]) == (
         512,

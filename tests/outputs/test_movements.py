@@ -50,7 +50,8 @@ def test_a_gap_or_a_long_closure_is_neither_fixation_nor_blink():
 
 @given(st.floats(70, 1500), st.floats(0, math.tau), st.integers(0, 99))
 def test_smoothing_is_steady_and_settles_within_150_ms(distance, angle, seed):
-    smoother, noise = Smoother(jump=50), np.random.default_rng(seed).uniform(-10, 10, (36, 2))
+    smoother = Smoother(jump=50)
+    noise = np.random.default_rng(seed).uniform(-10, 10, (36, 2))
     target = (distance * math.cos(angle), distance * math.sin(angle))
     points = [
         smoother.update(n / 30, tuple(noise[n] + (target if n >= 30 else (0, 0))))

@@ -74,7 +74,8 @@ def test_records_hold_fractions_and_no_pupil(device):
 
 
 def test_markers_are_safe_on_the_wire_and_whole_in_the_recording(device):
-    client, text = Client(device.port).stream("USER_DATA"), 'a = "b" <c/> é'
+    client = Client(device.port).stream("USER_DATA")
+    text = 'a = "b" <c/> é'
     client.ask("SET", "USER_DATA", VALUE=text, DUR=1)
     client.ask("SET", "USER_DATA", VALUE="stays")
     for n in range(3):
@@ -89,10 +90,8 @@ def test_markers_are_safe_on_the_wire_and_whole_in_the_recording(device):
 
 @given(st.lists(st.integers(0, 90), max_size=6))
 def test_messages_may_arrive_in_any_pieces(cuts):
-    stream, splitter = (
-        b'<SET ID="A" STATE ="1"/><GET ID="B" />\r\nnonsense"/><GET ID="C"/>',
-        Splitter(),
-    )
+    stream = b'<SET ID="A" STATE ="1"/><GET ID="B" />\r\nnonsense"/><GET ID="C"/>'
+    splitter = Splitter()
     edges = [0, *sorted(cuts), 99]
     found = [r for start, end in pairwise(edges) for r in splitter.feed(stream[start:end])]
     assert [r and (r.name, r.values) for r in found] == [
@@ -174,7 +173,8 @@ def test_psychopys_exact_sequence_calibrates(device, tracker, p00, sitting):
     assert listed["PTS"] == "9"
     client.send("SET", "CALIBRATE_SHOW", STATE=0)
     client.ask("SET", "CALIBRATE_START", STATE=1)
-    start_s, images = time.perf_counter(), [p00.image(frame) for frame in frames]
+    start_s = time.perf_counter()
+    images = [p00.image(frame) for frame in frames]
     while (point := int(((now_s := time.perf_counter()) - start_s) / 0.6)) < 9:
         device.publish(Tick(tracker.process(images[point], now_s)))
     result = client.until("CALIB_RESULT")

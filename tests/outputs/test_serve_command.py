@@ -163,7 +163,8 @@ def test_the_ros_example_has_ross_axes(monkeypatch):
     monkeypatch.syspath_prepend(EXAMPLES)
     import ros2_gaze
 
-    ros, sample = MagicMock(), looking_at(0, (0, 800), origin_mm=(100, 200, 500))
+    ros = MagicMock()
+    sample = looking_at(0, (0, 800), origin_mm=(100, 200, 500))
     ros.Point = ros.Quaternion = dict
     for name in ("rclpy", "geometry_msgs", "geometry_msgs.msg"):
         monkeypatch.setitem(sys.modules, name, ros)

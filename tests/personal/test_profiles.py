@@ -104,7 +104,8 @@ def points(tracker, person, frames):
 
 
 def test_wrong_clicks_and_a_wrong_recentring_cannot_ruin_it(p00, sitting, profile):
-    tracker, frames = Tracker(profile=profile, model=TWIN), sitting[1][:8]
+    tracker = Tracker(profile=profile, model=TWIN)
+    frames = sitting[1][:8]
     before = points(tracker, p00, frames)
     assert not tracker.learn(before[-1] + (600, 0))
     assert not tracker.learn(before[-1] + (600, 0), recentre=True)
@@ -113,11 +114,9 @@ def test_wrong_clicks_and_a_wrong_recentring_cannot_ruin_it(p00, sitting, profil
 
 
 def test_after_the_camera_moves_it_says_so_and_recentring_mends_it(p00, sitting, profile):
-    tracker, frames, shift = (
-        Tracker(profile=profile, model=TWIN),
-        sitting[1][:10],
-        np.array([380, 0]),
-    )
+    tracker = Tracker(profile=profile, model=TWIN)
+    frames = sitting[1][:10]
+    shift = np.array([380, 0])
     for frame in frames[:5]:
         tracker.process(p00.image(frame))
         tracker.learn(p00.targets_px[frame] + shift)

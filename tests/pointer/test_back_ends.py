@@ -58,7 +58,9 @@ def bus(monkeypatch):
 
 class MockPortal:
     def __init__(self, consents=True):
-        self.calls, self.consents, self.connection = [], consents, open_dbus_connection()
+        self.calls = []
+        self.consents = consents
+        self.connection = open_dbus_connection()
         self.connection.send_and_get_reply(message_bus.RequestName(portal.SERVICE))
         threading.Thread(target=self.serve, daemon=True).start()
 

@@ -21,11 +21,9 @@ TAB, SOMEWHERE = (1270, 400), (700, 300)
 class User:
     def __init__(self, **settings):
         tracker = Tracker(profile=Path(__file__).parents[1] / "fixtures/version-1.profile")
-        self.stage, self.desk, self.time_s = (
-            Stage(tracker, Settings(**{"fine": "off"} | settings)),
-            Desk(),
-            0,
-        )
+        self.stage = Stage(tracker, Settings(**{"fine": "off"} | settings))
+        self.desk = Desk()
+        self.time_s = 0
         self.controller = Controller(
             self.stage, Mouse(self.desk, Placement((0, 0), (1280, 800)), (1280, 800))
         )
@@ -118,7 +116,9 @@ def test_a_corner_is_reached_from_beyond_it():
 
 
 def test_zoom_beats_a_lasting_error():
-    user, target, error = User(fine="zoom").choose("left"), np.array([20, 780]), np.array([90, -80])
+    user = User(fine="zoom").choose("left")
+    target = np.array([20, 780])
+    error = np.array([90, -80])
     while not user.desk.events and user.time_s < 30:
         zoom = user.view.zoom
         user.look(

@@ -94,7 +94,8 @@ def shut_eyes(tracker, image):
 
 @pytest.mark.parametrize("follows", [True, False])
 def test_three_slow_blinks_recentre_only_if_a_fresh_target_confirms(rig, p00, follows):
-    before, drift = rig.stage.tracker.profile, np.array([-190, -150])
+    before = rig.stage.tracker.profile
+    drift = np.array([-190, -150])
     opened = p00.image(5)
     view = show(
         rig,
@@ -112,7 +113,8 @@ def test_three_slow_blinks_recentre_only_if_a_fresh_target_confirms(rig, p00, fo
 
 
 def test_dozing_through_a_recalibration_spoils_nothing(rig, p00):
-    before, closed = rig.stage.tracker.profile, shut_eyes(Tracker(), p00.image(5))
+    before = rig.stage.tracker.profile
+    closed = shut_eyes(Tracker(), p00.image(5))
     while not (view := rig.step()).title:
         rig.user.choose(view, "recalibrate")
     show(rig, noisy(p00.image(5), 50) + noisy(closed, 105))
@@ -123,8 +125,10 @@ def test_dozing_through_a_recalibration_spoils_nothing(rig, p00):
 def test_a_moving_target_calibrates(p00):
     from replay import ReplayUser
 
-    user, stage = ReplayUser(p00, rate_hz=10), Stage(Tracker(p00.setup, model=TWIN))
-    live, flow = LiveTracking(stage.tracker, user), calibrating.calibrate(stage, moving=True)
+    user = ReplayUser(p00, rate_hz=10)
+    stage = Stage(Tracker(p00.setup, model=TWIN))
+    live = LiveTracking(stage.tracker, user)
+    flow = calibrating.calibrate(stage, moving=True)
     view = next(flow)
     with pytest.raises(StopIteration) as end:
         while True:
@@ -156,7 +160,8 @@ def test_a_first_calibration_that_the_eyes_ignored_is_not_kept(p00):
 
     kept, user = [], ReplayUser(p00, rate_hz=6)
     stage = Stage(Tracker(p00.setup, model=TWIN), keep=lambda *profile: kept.append(profile))
-    live, flow = LiveTracking(stage.tracker, user), calibrating.calibrate(stage)
+    live = LiveTracking(stage.tracker, user)
+    flow = calibrating.calibrate(stage)
     next(flow)
     with pytest.raises(StopIteration):
         while True:

@@ -120,7 +120,9 @@ def test_a_faulty_file_names_its_fault(gazeline, rows, message):
 
 def test_names_stay_text_and_groups_are_compared(gazeline):
     Path("study").mkdir()
-    results, who, system = Results(Path("study")), "=cmd|<script>", "@$\\x$<b>"
+    results = Results(Path("study"))
+    who = "=cmd|<script>"
+    system = "@$\\x$<b>"
     results.add("participants", participant=who, spectacles="yes")
     results.add("trials", participant=who, system=system, trial=1, block=1, time_s=1.5)
     results.add(

@@ -26,19 +26,15 @@ class Participant:
     """Uses the mouse, on simulated time."""
 
     def __init__(self, **design):
-        plan, self.results = (
-            Plan(**{"systems": ("mouse",), "trials": 3, "forms": False} | design),
-            Results(Path()),
-        )
+        plan = Plan(**{"systems": ("mouse",), "trials": 3, "forms": False} | design)
+        self.results = Results(Path())
         if not self.results.spectacles():
             self.results.add("participants", participant="P01")
         stage = Stage(Tracker(write("setup.toml", SETUP)))
-        self.sitting, self.time_s = (
-            Sitting(
-                stage, plan, self.results, "P01", make_systems(plan, None, stage.tracker, None)
-            ),
-            0,
+        self.sitting = Sitting(
+            stage, plan, self.results, "P01", make_systems(plan, None, stage.tracker, None)
         )
+        self.time_s = 0
 
     def do(self, duration_s=0.1, **hands):
         for _ in range(round(10 * duration_s)):
@@ -104,7 +100,8 @@ def test_the_forms_by_gaze_with_the_studys_own_wording():
 def test_an_outside_tracker_sends_points_or_angles():
     stage = Stage(Tracker(write("setup.toml", SETUP)))
     with closing(OutsideTracker(0)) as outside, socket.socket(type=socket.SOCK_DGRAM) as sender:
-        system, moment = systems.Outside(outside), Moment(0, Tick(looking_at(0, None)))
+        system = systems.Outside(outside)
+        moment = Moment(0, Tick(looking_at(0, None)))
         next(system.prepare(stage, 3))
         for datagram, point in (
             (b"\xff junk", None),
@@ -119,7 +116,8 @@ def test_an_outside_tracker_sends_points_or_angles():
 
 def test_the_baselines_path_latency_and_gradient():
     assert [block + 1 for block in openface_nn_style.spiral(3)] == [1, 2, 3, 6, 9, 8, 7, 4, 5]
-    rng, times = np.random.default_rng(0), np.arange(0, 26, 1 / 30)
+    rng = np.random.default_rng(0)
+    times = np.arange(0, 26, 1 / 30)
     stops = rng.uniform(0, 900, (9, 2))
     angles = openface_nn_style.along_path(times - 0.3, stops) / 3000
     assert openface_nn_style.latency_s(times, angles, stops) == pytest.approx(0.3)

@@ -20,13 +20,12 @@ class FakeDevice:
         interval_s=0.01,
         image=None,
     ):
-        self.present, self.frames, self.frozen_after, self.hangs = (
-            present,
-            frames,
-            frozen_after,
-            hangs,
-        )
-        self.interval_s, self.image = interval_s, hopper() if image is None else image
+        self.present = present
+        self.frames = frames
+        self.frozen_after = frozen_after
+        self.hangs = hangs
+        self.interval_s = interval_s
+        self.image = hopper() if image is None else image
         self.grabbed = self.decoded = 0
         self.released = False
 

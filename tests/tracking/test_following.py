@@ -80,14 +80,17 @@ def test_closed_eyes_give_no_gaze(data):
 
 @pytest.mark.parametrize("who", ["p00", "p01"])
 def test_looking_down_is_not_a_blink(request, who):
-    person, tracker = request.getfixturevalue(who), Tracker(model=TWIN)
+    person = request.getfixturevalue(who)
+    tracker = Tracker(model=TWIN)
     lowest = np.argsort(-person.targets_px[:, 1])[:40]
     assert [tracker.process(person.image(n)).status for n in lowest].count("ok") >= 39
 
 
 @pytest.mark.parametrize("colour", [(20, 20, 20), (140, 160, 200)])
 def test_a_covered_eye_leaves_the_other_working(p00, sitting, profile, colour):
-    tracker, errors, dropped = Tracker(profile=profile, model=TWIN), [], 0
+    tracker = Tracker(profile=profile, model=TWIN)
+    errors = []
+    dropped = 0
     for frame in sitting[1][:15]:
         image = p00.image(frame)
         both = tracker.process(image)

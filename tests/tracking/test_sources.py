@@ -27,7 +27,8 @@ def clip(data):
 @given(st.integers(-4, 4), st.booleans())
 def test_turning_and_mirroring_match_numpys(quarters, mirrored):
     image = np.random.default_rng(0).integers(0, 255, (5, 8, 3), np.uint8)
-    picture, expected = Picture.of(image).turned(quarters), np.rot90(image, quarters)
+    picture = Picture.of(image).turned(quarters)
+    expected = np.rot90(image, quarters)
     assert np.array_equal(
         (picture.mirrored() if mirrored else picture).whole(), expected[:, :: 1 - 2 * mirrored]
     )

@@ -43,7 +43,8 @@ def test_one_core_and_two_give_the_same_rows(data):
 @pytest.mark.parametrize(("who", "limit_deg"), [("p00", 3.3), ("p01", 4.6)])
 def test_accuracy_on_people_that_the_twin_never_saw(request, who, limit_deg):
     person = request.getfixturevalue(who)
-    tracker, frames = Tracker(person.setup, model=TWIN), range(0, len(person.files), 15)
+    tracker = Tracker(person.setup, model=TWIN)
+    frames = range(0, len(person.files), 15)
     assert not {"p00", "p01"} & set(tracker.model.manifest.training_people)
     assert (
         np.mean([person.error_deg(n, tracker.process(person.image(n)).screen_px) for n in frames])

@@ -73,10 +73,8 @@ def looks_in_video(
 ) -> tuple[dict[Look, str], list[str], float | None]:
     """One pass finds which frames to keep and a second takes them, so memory stays flat."""
     trace = trace_of(tracker, video, listed, progress)
-    listed_s, listed_mm = (
-        np.array([row.time_s for row in listed]),
-        np.array([row.target_mm for row in listed]),
-    )
+    listed_s = np.array([row.time_s for row in listed])
+    listed_mm = np.array([row.target_mm for row in listed])
     targets_mm, lag_s = timing.align(trace, listed_s, listed_mm)
     chosen = timing.frames_of_looks(trace, targets_mm)
     wanted = {float(trace.times_s[frame]): frame for frames in chosen for frame in frames}

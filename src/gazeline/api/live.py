@@ -55,5 +55,6 @@ class LiveTracking:
         sample = self.tracker.process(frame.picture, frame.time_s)
         if sample.status != "no_face":
             self._face_s = frame.time_s
-        repeated, self._last = bool(self._last and frame.picture.repeats(self._last)), frame.picture
+        repeated = bool(self._last and frame.picture.repeats(self._last))
+        self._last = frame.picture
         return Tick(sample, frame.picture, repeated)

@@ -94,6 +94,7 @@ def track(
     threads: int | None = None,
 ) -> Iterator[Sample]:
     """A sample for every frame of a camera (by its number), a video, a picture or a folder."""
-    tracker, cores = Tracker(setup, profile, model, mirrored), cores_to_use(threads)
+    tracker = Tracker(setup, profile, model, mirrored)
+    cores = cores_to_use(threads)
     opened = open_source(source, camera_size(tracker), cores)
     return (sample for _, sample in run(tracker, opened, cores))

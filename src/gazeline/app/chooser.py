@@ -19,7 +19,9 @@ class Chooser(QDialog):
         super().__init__()
         self.setWindowTitle("Gazeline")
         self.setStyleSheet(STYLE)
-        self.camera, self.monitor, self._start = QComboBox(), QComboBox(), QPushButton()
+        self.camera = QComboBox()
+        self.monitor = QComboBox()
+        self._start = QPushButton()
         for index in cameras:
             self.camera.addItem(f"Camera {index}", index)
         for monitor in monitors:
@@ -38,7 +40,8 @@ class Chooser(QDialog):
         layout.addRow("Monitor", self.monitor)
         layout.addRow(self._start)
         self._start.clicked.connect(self.accept)
-        self._left_s, self._timer = WAIT_S + 1, QTimer(self, interval=1000)
+        self._left_s = WAIT_S + 1
+        self._timer = QTimer(self, interval=1000)
         self._timer.timeout.connect(self._count_down)
         self._timer.start()
         self._count_down()

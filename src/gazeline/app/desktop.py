@@ -39,7 +39,9 @@ def monitor_named(name: str | None) -> QScreen:
 
 
 def describe(screen: QScreen) -> Monitor:
-    area, ratio, size_mm = screen.geometry(), screen.devicePixelRatio(), screen.physicalSize()
+    area = screen.geometry()
+    ratio = screen.devicePixelRatio()
+    size_mm = screen.physicalSize()
     size_px = round(area.width() * ratio), round(area.height() * ratio)
     return Monitor(
         screen.name(),

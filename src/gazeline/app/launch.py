@@ -49,10 +49,8 @@ class Launch:
         app, settings = desktop.application(), Settings.load()
         if self.source is not None or settings.camera is not None:
             return settings
-        cameras, monitors = (
-            find_cameras() or [0],
-            [desktop.describe(screen) for screen in app.screens()],
-        )
+        cameras = find_cameras() or [0]
+        monitors = [desktop.describe(screen) for screen in app.screens()]
         chooser = Chooser(cameras, monitors)
         if len(cameras) * len(monitors) > 1 and not chooser.exec():
             raise GazelineError("No camera was chosen.")
@@ -63,10 +61,8 @@ class Launch:
         return settings
 
     def stage(self, settings: Settings, monitor: QScreen) -> Stage:
-        given, described = (
-            Setup.load(self.setup) if self.setup else home.saved_setup(),
-            desktop.describe(monitor),
-        )
+        given = Setup.load(self.setup) if self.setup else home.saved_setup()
+        described = desktop.describe(monitor)
         profile = Profile.load(self.profile) if self.profile else None
         setup = given.over(
             described.setup(guess_size=not (profile and profile.setup.screen.size_mm))
@@ -99,7 +95,10 @@ def run_flow(launch: Launch, make: Callable[[Stage], Flow[T]]) -> T:
     monitor = desktop.monitor_named(settings.monitor)
     stage = launch.stage(settings, monitor)
     stage.keep = keeper = Keeper(launch.save_to)
-    live, flow, results, troubles = launch.live(stage), make(stage), [], []
+    live = launch.live(stage)
+    flow = make(stage)
+    results = []
+    troubles = []
     next(flow)
 
     def step(tick: Tick | str) -> View | None:

@@ -54,7 +54,8 @@ class Album:
 def take(
     source: str, mirrored: bool, album: Album, wanted: int, advice: str, board: Image | None = None
 ) -> list[Image]:
-    monitor, frames = desktop.monitor_named(Settings.load().monitor), open_live(source)
+    monitor = desktop.monitor_named(Settings.load().monitor)
+    frames = open_live(source)
     troubles = []
 
     def step(frame: Frame | str) -> View | None:
@@ -68,7 +69,8 @@ def take(
         seen = album.offer(cv2.cvtColor(picture.whole(), cv2.COLOR_BGR2GRAY))
         if len(album.photos) == wanted:
             return None
-        count, preview = f"{len(album.photos)} of {wanted} photos", mirror_image(picture, False)
+        count = f"{len(album.photos)} of {wanted} photos"
+        preview = mirror_image(picture, False)
         if board is not None:
             return View(
                 backdrop=True,

@@ -37,11 +37,9 @@ def show_while(
         finally:
             window.closed.set()
 
-    worker, loop, poll = (
-        threading.Thread(target=work, daemon=True),
-        QEventLoop(),
-        QTimer(interval=POLL_MS),
-    )
+    worker = threading.Thread(target=work, daemon=True)
+    loop = QEventLoop()
+    poll = QTimer(interval=POLL_MS)
     poll.timeout.connect(lambda: loop.quit() if window.closed.is_set() else None)
     handlers = {stop: signal.signal(stop, lambda *_: window.closed.set()) for stop in STOPS}
     try:

@@ -45,7 +45,9 @@ class Window(QWidget):
 
     def __init__(self, monitor: QScreen, size_px: Size, overlay: bool) -> None:
         super().__init__(None, OVERLAY if overlay else Qt.WindowType.FramelessWindowHint)
-        self.monitor, self.closed, self.text_size = monitor, threading.Event(), 1.0
+        self.monitor = monitor
+        self.closed = threading.Event()
+        self.text_size = 1.0
         self._size_px, self._overlay = size_px, overlay
         self._wanted = self._view = View(backdrop=not overlay)
         self._desktop: QPixmap | None = None
@@ -116,7 +118,9 @@ class Window(QWidget):
             return self.monitor.grabWindow(0)
         from gazeline.pointer.backends.portal import screenshot
 
-        whole, own, picture = self.monitor.virtualGeometry(), self.monitor.geometry(), QPixmap()
+        whole = self.monitor.virtualGeometry()
+        own = self.monitor.geometry()
+        picture = QPixmap()
         try:
             picture.loadFromData(screenshot())
         except GazelineError:

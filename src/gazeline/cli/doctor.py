@@ -25,10 +25,8 @@ def describe(monitor: Monitor) -> str:
 
 
 def frame_time_ms(model: Model) -> float:
-    tracker, picture = (
-        Tracker(model=model if model.absolute else "compact"),
-        read_picture(portrait()),
-    )
+    tracker = Tracker(model=model if model.absolute else "compact")
+    picture = read_picture(portrait())
     tracker.process(picture, 0)
     start_s = time.perf_counter()
     for frame in range(1, TIMED_FRAMES + 1):

@@ -78,10 +78,8 @@ def report(
     from gazeline.sources.stills import read_picture
 
     check_output(output, [recording, stimulus, areas, setup], force)
-    picture, listed = (
-        read_picture(stimulus) if stimulus else None,
-        read_areas(areas) if areas else [],
-    )
+    picture = read_picture(stimulus) if stimulus else None
+    listed = read_areas(areas) if areas else []
     write_report(
         output,
         recording.name,

@@ -40,7 +40,8 @@ def show(name: Name = home.DEFAULT) -> None:
     """Show what a profile holds and how good it is."""
     path = home.find_profile(name)
     profile = Profile.load(path)
-    screen, kinds = profile.setup.known_screen(), Counter(look.kind for look in profile.looks)
+    screen = profile.setup.known_screen()
+    kinds = Counter(look.kind for look in profile.looks)
     facts = {
         "File": path,
         "Made": profile.created,

@@ -56,7 +56,8 @@ def enrol(results: Results, plan: Plan, code: str | None, spectacles: bool | Non
     """Without a code: the last participant if they have not finished, or else the next number."""
     known = list(results.spectacles())
     if code is None:
-        parts, last = len(plan.conditions(0)), known[-1] if known else None
+        parts = len(plan.conditions(0))
+        last = known[-1] if known else None
         trials = sum(trial.participant == last for trial in results.trials())
         forms = sum(form.participant == last for form in results.forms())
         if last and (trials < parts * plan.trials or forms < parts * plan.forms):

@@ -47,7 +47,8 @@ class Detector:
         matrix = whole.picture_from_crop(side)
         boxes, logits = network.run(brighten(picture.colour(matrix, (side, side))))
         likely = np.flatnonzero(logits.ravel() > -0.5)
-        boxes, scores = boxes[0, likely].reshape(-1, 8, 2), logits.ravel()[likely]
+        boxes = boxes[0, likely].reshape(-1, 8, 2)
+        scores = logits.ravel()[likely]
         sizes = boxes[:, 1].max(axis=1) * whole.side_px / side
         points = (boxes + centres[likely, None] * side - 0.5) @ matrix[:2, :2].T + matrix[:2, 2]
         regions: list[Region] = []

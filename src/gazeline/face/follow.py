@@ -59,7 +59,9 @@ class Follower:
     def in_video(self, picture: Picture, time_s: float) -> Face | None:
         face = None if self._failed_searches else self._follow(picture, time_s)
         if face is None and self._on_trial:  # one frame's glimpse, perhaps of a hand, names nobody
-            self._user, self._bystanders, self._last = Gallery(), Gallery(), None
+            self._user = Gallery()
+            self._bystanders = Gallery()
+            self._last = None
         self._on_trial = not self._user
         face = face or self._search(picture, time_s)
         if face:
@@ -74,7 +76,8 @@ class Follower:
         if self._last and self._last.person != USER:
             for known in self._followed.signatures:
                 self._user.learn(known)
-            self._last, self._followed = Face(self._last.mesh, USER), self._user
+            self._last = Face(self._last.mesh, USER)
+            self._followed = self._user
 
     def _follow(self, picture: Picture, time_s: float) -> Face | None:
         last = self._last

@@ -54,10 +54,12 @@ class Box(Section, frozen=True):
     rotation_rad: Turn = (0, 0, 0)
 
     def nearest(self, origin: Array, direction: Array) -> Array:
-        rotation, half = rotation_of(self.rotation_rad), np.divide(self.size_mm, 2)
+        rotation = rotation_of(self.rotation_rad)
+        half = np.divide(self.size_mm, 2)
         start, step = (origin - self.centre_mm) @ rotation, direction @ rotation
         walls = (np.array([-half, half]) - start) / np.where(step == 0, 1e-12, step)
-        enter, leave = walls.min(axis=0).max(), walls.max(axis=0).min()
+        enter = walls.min(axis=0).max()
+        leave = walls.max(axis=0).min()
         if max(enter, 0) <= leave:
             return origin + max(enter, 1e-6) * direction
         passing = (np.linspace(-1, 1, 201) * np.linalg.norm(half) - start @ step).clip(0)
@@ -114,7 +116,8 @@ class Scene(Section, frozen=True):
         is a backdrop: a solid within the tracker's error wins over it, unless the plane hides it.
         """
         rotation = rotation_of(self.camera.rotation_rad)
-        origin, step = rotation @ origin_mm + self.camera.translation_mm, unit(rotation @ direction)
+        origin = rotation @ origin_mm + self.camera.translation_mm
+        step = unit(rotation @ direction)
         ranked = []
         for thing in self.things:
             point = thing.nearest(origin, step)
@@ -128,7 +131,8 @@ class Scene(Section, frozen=True):
         return None
 
     def _hidden(self, origin: Array, point: Array, thing: Plane | Box | Sphere) -> bool:
-        step, distance_mm = unit(point - origin), np.linalg.norm(point - origin)
+        step = unit(point - origin)
+        distance_mm = np.linalg.norm(point - origin)
         for other in self.things:
             if other is not thing:
                 before = other.nearest(origin, step) - origin

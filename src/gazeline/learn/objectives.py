@@ -80,7 +80,8 @@ class PaperPairs(Objective):
             ]
         )
         batch = self.take(pairs.T.ravel())
-        features, gaze = self.features(batch), tensor(self.network, batch[1])
+        features = self.features(batch)
+        gaze = tensor(self.network, batch[1])
         predicted = self.network.differential(features[:size], features[size:])
         return (predicted - (gaze[:size] - gaze[size:])).square().sum(1).mean()
 
@@ -98,7 +99,8 @@ class GroupPairs(Objective):
         eyes = rng.choice(self.eye_of, max(1, size // self.GROUP))
         which = np.concatenate([rng.choice(self.of_eye[eye], self.GROUP) for eye in eyes])
         batch = augment.vary(*self.take(which), rng)
-        features, gaze = self.features(batch), tensor(self.network, batch[1])
+        features = self.features(batch)
+        gaze = tensor(self.network, batch[1])
         group = torch.arange(len(which)) // self.GROUP
         first, second = (group[:, None] == group).fill_diagonal_(False).nonzero().T
         predicted = self.network.differential(features[first], features[second])

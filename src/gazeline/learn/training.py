@@ -32,7 +32,8 @@ Progress = Callable[[int, int], None]
 
 
 def validation_error_deg(network: GazeNetwork, inputs: Inputs, samples: Samples) -> float:
-    features, truth = features_of(network, inputs, samples), samples.table["gaze_rad"]
+    features = features_of(network, inputs, samples)
+    truth = samples.table["gaze_rad"]
     if network.absolute:
         return float(error_deg(on_arrays(network, network.absolute)(features), truth).mean())
     assert network.differential

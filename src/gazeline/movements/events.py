@@ -51,11 +51,9 @@ class Run:
         self._regard = self._pixels = 0j
 
     def add(self, time_s: float, regard: Point, screen_px: Point | None) -> None:
-        self.end_s, self._count, self._regard = (
-            time_s,
-            self._count + 1,
-            self._regard + complex(*regard),
-        )
+        self.end_s = time_s
+        self._count = self._count + 1
+        self._regard = self._regard + complex(*regard)
         if screen_px:
             self._on_screen, self._pixels = self._on_screen + 1, self._pixels + complex(*screen_px)
 

@@ -40,10 +40,8 @@ def plan(template: Job, sources: Sequence[str], folder: Path) -> list[Job]:
         Path(name).resolve(): Path(name).absolute().stem for name in sources
     }.items():
         source_key = key(str(source))
-        plain, marked = (
-            folder / f"{stem}.csv",
-            folder / f"{stem}-{source_key[:6]}.csv",
-        )
+        plain = folder / f"{stem}.csv"
+        marked = folder / f"{stem}-{source_key[:6]}.csv"
         foreign = plain.exists() and read_provenance(plain).source_key != source_key
         output = marked if marked.exists() or foreign or plain.name.lower() in taken else plain
         taken.add(output.name.lower())

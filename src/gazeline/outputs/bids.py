@@ -48,7 +48,8 @@ def on_grid(session: Session, values: Array, interval_s: float) -> Array:
 def export_bids(
     session: Session, known: Provenance, root: Path, subject: str, task: str, force: bool
 ) -> Path:
-    subject, task = subject.removeprefix("sub-"), task.removeprefix("task-")
+    subject = subject.removeprefix("sub-")
+    task = task.removeprefix("task-")
     if not re.fullmatch(r"[A-Za-z0-9]+", subject) or not re.fullmatch(r"[A-Za-z0-9]+", task):
         raise GazelineError("BIDS allows only letters and digits in the subject and the task.")
     if (interval_s := session.interval_s) is None or np.isnan(session.times_s).any():

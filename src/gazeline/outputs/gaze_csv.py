@@ -39,7 +39,8 @@ class GazeWriter:
     """Each row is flushed, so an interrupted run keeps what it had."""
 
     def __init__(self, file: TextIO, more_columns: Iterable[str] = ()) -> None:
-        self._file, self._writer = file, csv.writer(file, lineterminator="\n")
+        self._file = file
+        self._writer = csv.writer(file, lineterminator="\n")
         self._writer.writerow([*COLUMNS, *more_columns])
 
     def write(self, sample: Sample, *more: str | float) -> None:

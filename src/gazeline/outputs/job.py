@@ -38,10 +38,8 @@ class Job:
 
 def do(job: Job, progress: Callable[[int, int | None], None] | None = None) -> tuple[int, int]:
     """Returns how many frames there were, and how many have a gaze."""
-    tracker, cores = (
-        Tracker(job.setup, job.profile, job.model, job.mirrored),
-        cores_to_use(job.threads),
-    )
+    tracker = Tracker(job.setup, job.profile, job.model, job.mirrored)
+    cores = cores_to_use(job.threads)
     source = open_source(job.source, camera_size(tracker), cores)
     if job.overlay:
         check_overlay(job.overlay, source.count)

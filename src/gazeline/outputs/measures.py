@@ -87,10 +87,8 @@ def time_in_areas(session: Session, areas: list[Area]) -> list[AreaTime]:
     ).reshape(-1, 3)
     times = []
     for area in areas:
-        spent, starts = (
-            float(lasts[area.holds(session.screen_px)].sum()),
-            fixations[area.holds(fixations[:, 1:]), 0],
-        )
+        spent = float(lasts[area.holds(session.screen_px)].sum())
+        starts = fixations[area.holds(fixations[:, 1:]), 0]
         first_s = float(starts[0]) if len(starts) else None
         times.append(
             AreaTime(

@@ -76,7 +76,8 @@ class Overlay:
     """Writes to a picture or a video, as the name says. Stills are shown for half a second each."""
 
     def __init__(self, path: Path, rate_hz: float | None) -> None:
-        self._path, self._rate = path, Fraction(rate_hz or 2).limit_denominator(1001)
+        self._path = path
+        self._rate = Fraction(rate_hz or 2).limit_denominator(1001)
         self._container: Any = None
         self._last_tick = -1
 

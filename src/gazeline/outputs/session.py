@@ -32,7 +32,11 @@ class Session:
 
     @classmethod
     def read(cls, path: Path) -> "Session":
-        values, detector, events, markers, last_s = array("d"), EventDetector(), [], [], -math.inf
+        values = array("d")
+        detector = EventDetector()
+        events = []
+        markers = []
+        last_s = -math.inf
         for sample, row in read_rows(path):
             if sample.time_s is not None:
                 if sample.time_s < last_s:

@@ -23,7 +23,8 @@ class Sender:
             family, kind, _, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_DGRAM)[0]
         except socket.gaierror:
             raise GazelineError(f"There is no host {host}.") from None
-        self._socket, self._address = socket.socket(family, kind), address
+        self._socket = socket.socket(family, kind)
+        self._address = address
         self._socket.setblocking(False)
 
     def send(self, datagram: bytes) -> None:
@@ -39,7 +40,8 @@ class OptiKey(Sender):
 
     def __init__(self, host: str, port: int, screen: Screen) -> None:
         super().__init__(host, port)
-        self._screen, self._smoother = screen, Smoother(JUMP_MM * float(screen.px_per_mm[0]))
+        self._screen = screen
+        self._smoother = Smoother(JUMP_MM * float(screen.px_per_mm[0]))
         self._last = (0, 0)
 
     def publish(self, tick: Tick) -> None:

@@ -28,10 +28,8 @@ def blend(gaze_rad: Array, error_rad: Array, usable: Array) -> Array:
 
 
 def cues_of(readings: Sequence[Reading], usable: Array) -> Cues:
-    gaze, error = (
-        np.degrees([r.gaze_rad for r in readings]),
-        np.degrees([r.error_rad for r in readings]),
-    )
+    gaze = np.degrees([r.gaze_rad for r in readings])
+    error = np.degrees([r.error_rad for r in readings])
     return Cues(
         blend(gaze, error, usable),
         np.degrees([reading.head_rad for reading in readings]),

@@ -63,7 +63,8 @@ class Process:
     def __init__(self, cues: Cues, residual: Array, epochs: Array, prior: Prior = PRIOR) -> None:
         self._prior = prior
         self._centre = self._linear(cues).mean(axis=0)
-        self._rows, self._looks = self._linear(cues) - self._centre, unit(cues.features + 1e-9)
+        self._rows = self._linear(cues) - self._centre
+        self._looks = unit(cues.features + 1e-9)
         # A misplaced camera shifts every look by far more than eyes differ.
         offset = max(prior.offset, np.linalg.norm(np.median(residual, axis=0)))
         self._since = offset**2 + prior.recentring**2 * epochs
@@ -120,7 +121,8 @@ class Polynomial:
             for n in range(order + 1)
             for axes in combinations_with_replacement((0, 1), n)
         ]
-        self._low, self._high = cues.gaze.min(axis=0), cues.gaze.max(axis=0)
+        self._low = cues.gaze.min(axis=0)
+        self._high = cues.gaze.max(axis=0)
         earlier = np.unique(epochs)[:-1]
         design = np.c_[self._terms(cues), epochs[:, None] == earlier]
         ridge = 1e-3 * np.diag(np.arange(design.shape[1]) > 0)

@@ -31,10 +31,8 @@ class Trace:
         known = np.isfinite(targets_mm[:, 0])
         if not known.any():
             return np.inf
-        truth, gaze = (
-            angles_from_direction((targets_mm - self.origins_mm)[known]),
-            self.gaze_rad[known],
-        )
+        truth = angles_from_direction((targets_mm - self.origins_mm)[known])
+        gaze = self.gaze_rad[known]
         if len(np.unique(targets_mm[known], axis=0)) < 5:
             return float(np.linalg.norm(truth - gaze, axis=1).mean())
         design = np.c_[gaze, np.ones(len(gaze))]

@@ -47,10 +47,8 @@ class HeadSteering:
         share = (
             1 - math.exp(-(moment.time_s - self._time_s) / HEAD_SMOOTHING_S) if self._anchor else 1
         )
-        self._head, self._time_s = (
-            self._head + share * (np.degrees([yaw, -pitch]) - self._head),
-            moment.time_s,
-        )
+        self._head = self._head + share * (np.degrees([yaw, -pitch]) - self._head)
+        self._time_s = moment.time_s
         if self._anchor is None or math.dist(self._anchor, moment.point) > self._stage.px(
             HEAD_KEEPS_MM
         ):
@@ -86,7 +84,8 @@ def zoom_in(stage: Stage, point: Point) -> Flow[Point | None]:
     middle, by_dwell = stage.whole.centre, stage.settings.trigger == "dwell"
     cancel = Button("cancel", Box(0, 0, stage.px(42), stage.px(28)), "Cancel")
     for factor in zoom_steps(stage):
-        zoom, buttons = Zoom(point, factor), Buttons([cancel], stage.settings.dwell_s)
+        zoom = Zoom(point, factor)
+        buttons = Buttons([cancel], stage.settings.dwell_s)
         dwell = dwell_within(stage, DWELL_RADIUS_MM, 0.7 * stage.settings.dwell_s)
         start_s = (moment := (yield View(zoom=zoom, buttons=(cancel,)))).time_s
         while True:
@@ -115,7 +114,8 @@ def aim(
     """Follows the gaze until a point or a button is picked; None if neither is in time."""
     settings = stage.settings
     steering = HeadSteering(stage) if fine and settings.fine == "head" else None
-    by_dwell, menu = settings.trigger == "dwell", Buttons(buttons, settings.dwell_s)
+    by_dwell = settings.trigger == "dwell"
+    menu = Buttons(buttons, settings.dwell_s)
     moment = yield View(banner=banner, buttons=tuple(buttons))
     start_s, rested, has_left = moment.time_s, moment.point, False
     dwell = dwell_within(stage, HEAD_STILL_MM if steering else DWELL_RADIUS_MM, settings.dwell_s)

@@ -91,7 +91,8 @@ class Buttons:
     """Dwell on a set of buttons; a press or a click chooses at once."""
 
     def __init__(self, buttons: Sequence[Button], dwell_s: float, spent: str | None = None) -> None:
-        self._buttons, self._dwell = buttons, Dwell[str](dwell_s, spent=spent)
+        self._buttons = buttons
+        self._dwell = Dwell[str](dwell_s, spent=spent)
         self.under: Button | None = None
 
     @property

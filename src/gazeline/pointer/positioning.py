@@ -54,7 +54,8 @@ def position(
     while moment.time_s - seen_s < patience_s:
         says, picture = advice(stage.tracker), moment.tick.picture
         if moment.tick.sample.status == "ok":
-            watched_s, seen_s = watched_s + min(moment.time_s - seen_s, 0.2), moment.time_s
+            watched_s = watched_s + min(moment.time_s - seen_s, 0.2)
+            seen_s = moment.time_s
         if says != READY:
             ready_s = moment.time_s
         if moment.time_s - ready_s >= READY_FOR_S or watched_s > GOOD_ENOUGH_AFTER_S:

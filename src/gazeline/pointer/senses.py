@@ -31,7 +31,8 @@ class Senses:
     def take(self, tick: Tick, switched: bool = False) -> Moment | None:
         """None for a frame that only repeats the last."""
         sample, settings = tick.sample, self._stage.settings
-        time_s, reason = sample.time_s or 0.0, self._reason_to_doubt(tick)
+        time_s = sample.time_s or 0.0
+        reason = self._reason_to_doubt(tick)
         if not reason or self._trusted_s is None:
             self._trusted_s = time_s
         self.doubt = reason if time_s - self._trusted_s > DOUBT_SHOWN_AFTER_S else ""

@@ -88,7 +88,8 @@ def pursuit(stage: Stage) -> Flow[tuple[list[Look], float | None]]:
         moment = yield View(backdrop=True, target=Spot(stage.at(pursuit_path(max(time_s, 0)))))
     if not rows:
         return [], None
-    values, listed_s = np.array(rows), np.arange(0, PURSUIT_S, 0.05)
+    values = np.array(rows)
+    listed_s = np.arange(0, PURSUIT_S, 0.05)
     trace = timing.Trace(values[:, 0], values[:, 1:4], values[:, 4:])
     path_mm = stage.screen.in_camera(np.array([stage.at(pursuit_path(t)) for t in listed_s]))
     targets_mm, lag_s = timing.align(trace, listed_s, path_mm)

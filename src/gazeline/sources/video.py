@@ -102,10 +102,8 @@ class Video:
                             else frame.time - self._start_s
                         )
                         longest_s = max(longest_s, time_s - end_s)
-                        count, end_s = (
-                            count + 1,
-                            time_s + float(frame.duration * (frame.time_base or 0)),
-                        )
+                        count = count + 1
+                        end_s = time_s + float(frame.duration * (frame.time_base or 0))
                         yield Frame(as_picture(frame), time_s)
             except av.FFmpegError:
                 damaged += 1

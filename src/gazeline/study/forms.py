@@ -67,7 +67,8 @@ def rate(stage: Stage, key: str, text: str) -> Flow[int]:
 
 def comment(stage: Stage) -> Flow[str]:
     page = question(stage, "Any comments?", "", [("", "", ""), ("done", "Done", ""), ("", "", "")])
-    done, text = Buttons(page.buttons[1:2], 2 * stage.settings.dwell_s), ""
+    done = Buttons(page.buttons[1:2], 2 * stage.settings.dwell_s)
+    text = ""
     while True:
         moment = yield replace(
             page, text=text[-300:] or "Type them, or tell the experimenter.", buttons=done.shown

@@ -53,7 +53,8 @@ def latency_s(times_s: Array, angles: Array, stops_px: Array) -> float:
 
 class Classifier:
     def __init__(self, angles: Array, blocks: Array, count: int) -> None:
-        self._mean, self._spread = angles.mean(axis=0), angles.std(axis=0) + 1e-9
+        self._mean = angles.mean(axis=0)
+        self._spread = angles.std(axis=0) + 1e-9
         self._shapes = [
             (inputs + 1, outputs) for inputs, outputs in pairwise((2, HIDDEN, HIDDEN, count))
         ]

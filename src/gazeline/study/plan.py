@@ -66,7 +66,8 @@ class Plan(Struct, frozen=True, forbid_unknown_fields=True):
 
     def stimuli(self, participant: str, condition: Condition) -> list[int]:
         """Blocks, from 1 by rows: all equally often as far as can be, and none twice running."""
-        rng, count = random.Random(f"{self.seed}/{participant}/{condition.name}"), condition.grid**2
+        rng = random.Random(f"{self.seed}/{participant}/{condition.name}")
+        count = condition.grid**2
         blocks: list[int] = []
         while len(blocks) < self.trials:
             batch = rng.sample(range(1, count + 1), count)

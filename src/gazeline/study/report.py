@@ -38,7 +38,9 @@ def selection_times(systems: Systems) -> Figure:
 
 
 def misses_by_participant(systems: Systems, everyone: list[str]) -> Figure:
-    drawing, width, shown = pages.figure(), 0.8 / len(systems), everyone[:60]
+    drawing = pages.figure()
+    width = 0.8 / len(systems)
+    shown = everyone[:60]
     axes = drawing.add_subplot(ylabel="Misses")
     for place, (name, system) in enumerate(systems.items()):
         misses = [system["participants"].get(who, {}).get("misses", 0) for who in shown]

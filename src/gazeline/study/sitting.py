@@ -59,7 +59,9 @@ class Sitting:
     ) -> None:
         self.stage, self._plan, self._results, self._systems = stage, plan, results, made
         self._conditions = plan.conditions(list(results.spectacles()).index(participant))
-        self._who, self._tracker, self._senses = participant, stage.tracker, Senses(stage)
+        self._who = participant
+        self._tracker = stage.tracker
+        self._senses = Senses(stage)
         self._wording = wording(results.folder)
         self._steering: systems.System | None = None
         self._flow = self._run()
@@ -92,7 +94,8 @@ class Sitting:
         }
         prepared = None
         for place, condition in enumerate(self._conditions, 1):
-            system, name = self._systems[condition.system], condition.name.casefold()
+            system = self._systems[condition.system]
+            name = condition.name.casefold()
             stimuli = enumerate(self._plan.stimuli(self._who, condition), 1)
             remaining = [(number, block) for number, block in stimuli if (name, number) not in done]
             wants_forms = self._plan.forms and name not in answered

@@ -80,7 +80,8 @@ def describe_system(
                 "participants": len(group),
                 **{key: mean(f[key] for f in group) for key in ("mean_time_s", "misses")},
             }
-    missed, grid = Counter(trial.block for trial in trials if trial.time_s is None), grid_of(trials)
+    missed = Counter(trial.block for trial in trials if trial.time_s is None)
+    grid = grid_of(trials)
     outside = [trial.presses_outside for trial in trials if trial.presses_outside is not None]
     return {
         "grid": grid,

@@ -44,7 +44,8 @@ def trial(
         moment = yield replace(view, marker=marker, ring=ring)
         if moment.time_s - last_s > STALL_S:
             start_s, presses = moment.time_s, []
-        last_s, time_s = moment.time_s, round(moment.time_s - start_s, 4)
+        last_s = moment.time_s
+        time_s = round(moment.time_s - start_s, 4)
         if time_s >= MISS_AFTER_S:
             return None, presses
         if point := system.marker(moment):

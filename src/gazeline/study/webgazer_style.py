@@ -79,7 +79,8 @@ class WebGazerStyle(System):
             moment = yield view
 
     def _fit(self, pixels: Array, targets: Array) -> None:
-        self._mean, self._middle = pixels.mean(axis=0), targets.mean(axis=0)
+        self._mean = pixels.mean(axis=0)
+        self._middle = targets.mean(axis=0)
         centred = pixels - self._mean
         normal = centred.T @ centred + RIDGE * np.eye(centred.shape[1])
         self._weights = np.linalg.solve(normal, centred.T @ (targets - self._middle))

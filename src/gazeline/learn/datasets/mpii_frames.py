@@ -83,7 +83,8 @@ class Laptop:
         self, image: Image, pose: Array, target_mm: Array, options: Options, face: bool
     ) -> dict[int, Part]:
         """Normalises a frame; `pose` is the head's rotation vector and translation."""
-        picture, rotation = Picture.of(image), cv2.Rodrigues(pose[:3])[0]
+        picture = Picture.of(image)
+        rotation = cv2.Rodrigues(pose[:3])[0]
         parts = {}
         for side in (LEFT, RIGHT, FACE) if face else (LEFT, RIGHT):
             view = View.at(rotation @ CENTRES_MM[side] + pose[3:], rotation)

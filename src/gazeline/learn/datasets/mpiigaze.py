@@ -66,7 +66,8 @@ def read_frames(person: Path, listed: Listed, options: Options) -> Iterator[Reco
     laptop = Laptop.of(person)
     for day in sorted(person.glob("day*")):
         for number, (place, fields) in enumerate(rows(day / "annotation.txt", 41), 1):
-            name, values = f"{day.name}/{number:04}.jpg", numbers(place, fields)
+            name = f"{day.name}/{number:04}.jpg"
+            values = numbers(place, fields)
             if listed is None or name in listed:
                 image = read_image(person / name, colour=True)
                 parts = laptop.parts(image, values[29:35], values[26:29], options, face=False)

@@ -40,7 +40,8 @@ def rows(path: Path, count: int, separators: str = "") -> Iterator[tuple[str, li
     """Each line's place and fields; white space and `separators` divide them."""
     blanks = str.maketrans(separators, " " * len(separators))
     for number, line in enumerate(read_text(path, MAX_LABEL_BYTES).splitlines(), 1):
-        place, fields = f"{path}, line {number}", line.translate(blanks).split()
+        place = f"{path}, line {number}"
+        fields = line.translate(blanks).split()
         if 0 < len(fields) < count:
             raise GazelineError(f"{place}: expected {count} fields, but found {len(fields)}.")
         if fields:

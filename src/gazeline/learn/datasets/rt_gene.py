@@ -24,7 +24,9 @@ def read(folder: Path, options: Options) -> Iterator[Record]:
     for person in sorted(folder.glob("s*_glasses")):
         for place, fields in rows(person / "label_combined.txt", 6, ",[]"):
             values = numbers(place, fields)
-            index, head, gaze = int(values[0]), values[[2, 1]], values[[4, 3]]
+            index = int(values[0])
+            head = values[[2, 1]]
+            gaze = values[[4, 3]]
             parts = {}
             for side, part in ((LEFT, "left"), (RIGHT, "right"), (FACE, "face")):
                 path = person / "original" / part / f"{part}_{index:06}_rgb.png"

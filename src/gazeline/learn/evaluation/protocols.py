@@ -58,7 +58,8 @@ def with_references(estimator: Estimator, table: Array, features: Array, chosen:
 
 def random_references(estimator: Estimator, features: Array, which: Array, into: Estimates) -> None:
     assert estimator.differential
-    truth, rng = into.samples.table["gaze_rad"][which], np.random.default_rng(0)
+    truth = into.samples.table["gaze_rad"][which]
+    rng = np.random.default_rng(0)
     other = (np.arange(len(which)) + rng.integers(1, len(which), len(which))) % len(which)
     into.put("random", which, truth[other] + estimator.differential(features, features[other]))
     for reference in rng.permutation(len(which))[:RANDOM_REFERENCES]:
@@ -74,7 +75,9 @@ def random_references(estimator: Estimator, features: Array, which: Array, into:
 
 def estimate(estimator: Estimator, samples: Samples, low_resolution: bool) -> Estimates:
     """`samples` are one person's. Each eye of a one-eye network has references of its own."""
-    result, table, eyes = Estimates(samples), samples.table, samples.eyes()
+    result = Estimates(samples)
+    table = samples.table
+    eyes = samples.eyes()
     groups = [np.flatnonzero(eyes == eye) for eye in np.unique(eyes)]
     days, counts = np.unique(table["day"], return_counts=True)
     pools = {
@@ -87,10 +90,8 @@ def estimate(estimator: Estimator, samples: Samples, low_resolution: bool) -> Es
         if min(map(len, candidates)) >= len(GRID)
     }
     for size in [None, *(LOW_RESOLUTIONS if low_resolution else [])]:
-        features, suffix = (
-            estimator.features(samples, size),
-            "" if size is None else f" at {size[1]}x{size[0]}",
-        )
+        features = estimator.features(samples, size)
+        suffix = "" if size is None else f" at {size[1]}x{size[0]}"
         if estimator.absolute:
             result.put(f"none{suffix}", np.arange(len(samples)), estimator.absolute(features))
         for protocol, references in chosen.items():

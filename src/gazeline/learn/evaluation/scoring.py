@@ -137,11 +137,9 @@ def read_predictions(path: Path, samples: Samples) -> dict[str, Estimates]:
     people: dict[str, Estimates] = {}
     places: dict[tuple[str, str, str], int] = {}
     for row in Table(path, COLUMNS):
-        who, name, part = (
-            row.text("person").lower(),
-            row.text("name").replace("\\", "/"),
-            row.text("part").lower(),
-        )
+        who = row.text("person").lower()
+        name = row.text("name").replace("\\", "/")
+        part = row.text("part").lower()
         if who not in people:
             people[who] = Estimates(own := samples[np.char.lower(samples.table["person"]) == who])
             places |= {

@@ -93,7 +93,8 @@ class Encoder(nn.Module):
         self.mix = nn.Sequential(nn.Linear(joined, widths.head), nn.ReLU())
 
     def forward(self, left: Tensor, right: Tensor, face: Tensor) -> Tensor:
-        left, right = self.left(self.eye_maps(left)), self.right(self.eye_maps(right))
+        left = self.left(self.eye_maps(left))
+        right = self.right(self.eye_maps(right))
         eyes = [left, right] if self.concatenate else [(left - right).abs()]
         return self.mix(torch.cat([self.face(self.face_maps(face)), *eyes], 1))
 

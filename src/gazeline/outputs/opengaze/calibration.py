@@ -45,7 +45,8 @@ class Run:
     """PsychoPy draws on its own timer, so each point gets exactly the delay and the timeout."""
 
     def __init__(self, plan: Plan) -> None:
-        self.points, self.start_s = list(plan.points), time.perf_counter()
+        self.points = list(plan.points)
+        self.start_s = time.perf_counter()
         self.delay_s, self.period_s = plan.delay_s, plan.delay_s + plan.timeout_s
         self._glimpses: list[list[Glimpse]] = [[] for _ in self.points]
 
@@ -58,7 +59,8 @@ class Run:
 
     def outcome(self, tracker: Tracker) -> Outcome:
         """Runs beside the tracking, so it opens the model anew."""
-        screen, reader = tracker.screen, Reader(Model(tracker.model.path))
+        screen = tracker.screen
+        reader = Reader(Model(tracker.model.path))
         assert screen
         looks = {
             number: Look(

@@ -36,7 +36,9 @@ class Calibrator:
         self, tracker: Tracker, window: TargetWindow | None, tell_all: Callable[..., None]
     ) -> None:
         self._tracker, self._window, self._tell_all = tracker, window, tell_all
-        self._plan, self._shown, self._has_calibrated = Plan(), False, False
+        self._plan = Plan()
+        self._shown = False
+        self._has_calibrated = False
         self._run: Run | None = None
         self._task: asyncio.Task[None] | None = None
         self._outcome = Outcome(None, [], 0.0)

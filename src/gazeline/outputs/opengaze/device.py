@@ -29,11 +29,9 @@ class OpenGaze:
         assert tracker.screen
         self.markers: deque[tuple[str, float]] = deque(maxlen=MAX_WAITING_MARKERS)
         """Each marker as it came, with its time, for the recording to take."""
-        self._tracker, self._screen, self._records = (
-            tracker,
-            tracker.screen,
-            Records(tracker.screen, latency_s),
-        )
+        self._tracker = tracker
+        self._screen = tracker.screen
+        self._records = Records(tracker.screen, latency_s)
         self._window, self._on_calibrated = window, on_calibrated
         self._once: deque[str] = deque(maxlen=MAX_WAITING_MARKERS)
         self._standing, self._camera_px = "0", (0, 0)

@@ -27,7 +27,8 @@ def tick_rate_hz() -> int:
 class Records:
     def __init__(self, screen: Screen, latency_s: float) -> None:
         self._size_px, self._latency_s = screen.size_px, latency_s
-        self._events, self._tick_rate_hz = EventDetector(), tick_rate_hz()
+        self._events = EventDetector()
+        self._tick_rate_hz = tick_rate_hz()
         self._start_s: float | None = None
         self._count = self._fixations = self._blinks = 0
         self._fixation_s, self._blink_s = -math.inf, 0.0
@@ -47,7 +48,8 @@ class Records:
                 self._blinks, self._blink_s = self._blinks + 1, event.duration_s
         # Clients ignore the validity flags, so a lost point holds its place, not the corner.
         self._point = x, y = self._fraction(sample.screen_px) if sample.screen_px else self._point
-        fixation, valid = self._events.fixation, int(sample.screen_px is not None)
+        fixation = self._events.fixation
+        valid = int(sample.screen_px is not None)
         if fixation and fixation.start_s != self._fixation_s:
             self._fixations, self._fixation_s = self._fixations + 1, fixation.start_s
         fixed_x, fixed_y = (

@@ -59,7 +59,9 @@ class NativeKey:
     def __init__(self, name: str) -> None:
         from pynput import keyboard
 
-        self._key, self._down, self._hit = keyboard.Key[name.lower()], False, threading.Event()
+        self._key = keyboard.Key[name.lower()]
+        self._down = False
+        self._hit = threading.Event()
         self._listener = keyboard.Listener(
             lambda key: self._changed(key, True), lambda key: self._changed(key, False)
         )

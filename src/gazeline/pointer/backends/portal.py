@@ -52,10 +52,8 @@ class Bus:
         wait_s: float = CONSENT_S,
     ) -> dict[str, Any]:
         """A call whose result comes later, as a signal, perhaps after the user has been asked."""
-        token, sender = (
-            f"gazeline{secrets.token_hex(8)}",
-            self.connection.unique_name[1:].replace(".", "_"),
-        )
+        token = f"gazeline{secrets.token_hex(8)}"
+        sender = self.connection.unique_name[1:].replace(".", "_")
         rule = MatchRule(
             type="signal",
             interface="org.freedesktop.portal.Request",
