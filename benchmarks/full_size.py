@@ -11,7 +11,7 @@ from gazeline.learn.evaluation.experiment import load
 from gazeline.learn.networks.deanet import load_imagenet
 from gazeline.learn.presets import PRESETS, Recipe, build
 
-STEPS = 40
+MAX_STEPS = 400
 
 
 def main() -> None:
@@ -26,14 +26,16 @@ def main() -> None:
         losses = []
         (optimiser,) = preset.optimisers(objective)
         optimiser.param_groups[0]["lr"] *= recipe.rate_share
-        for _ in range(STEPS):
+        for _ in range(MAX_STEPS):
             objective.zero_grad()
             (loss := objective(np.random.default_rng(0), size)).backward()
             optimiser.step()
             losses.append(loss.item())
+            if np.mean(losses[-5:]) < 0.05 * losses[0]:
+                break
         print(
             f"{name}, batch of {size}: loss {losses[0]:.4g}, and "
-            f"{np.mean(losses[-5:]):.4g} over the last 5 of {STEPS} steps",
+            f"{np.mean(losses[-5:]):.4g} over the last 5 of {len(losses)} steps",
             flush=True,
         )
 

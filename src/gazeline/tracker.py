@@ -31,6 +31,8 @@ Eyes = Literal["both", "left", "right"]
 WANTED = {"both": (True, True), "left": (True, False), "right": (False, True)}
 HALF_CONFIDENCE_RAD = np.radians(6)
 MAX_TURN_RAD = np.radians(80)
+MAX_LONE_ERROR_RAD = np.radians(8)
+"""An eye this unclear, with the other closed or hidden, is most likely so too."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,6 +121,8 @@ class Tracker:
         openness, usable = self._eyelids.judge(
             seen.picture, seen.face.mesh, reading.open, reading.closed
         )
+        if not usable.all():
+            usable &= reading.error_rad < MAX_LONE_ERROR_RAD
         usable &= WANTED[self.eyes]
         usable &= np.abs(reading.head_rad).max() < MAX_TURN_RAD
         self.latest = seen, reading, usable

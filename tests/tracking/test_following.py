@@ -72,7 +72,7 @@ def test_closed_eyes_give_no_gaze(data):
     """The spans are model-labelled, from a contact sheet of the clip."""
     samples = list(track(data / "videos/closed-eyes.mp4"))
     closed = [sample for sample in samples[24:136] if sample.status == "eyes_closed"]
-    assert len(closed) > 0.95 * 112
+    assert len(closed) == 112
     assert all(sample.gaze_rad is None and sample.left.openness < 0.35 for sample in closed)
     assert {sample.status for sample in samples[160:245] + samples[295:380]} == {"ok"}
     assert samples[288].status == samples[387].status == "eyes_closed"
