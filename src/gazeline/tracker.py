@@ -19,7 +19,7 @@ from gazeline.geometry.normalise import PatchShape
 from gazeline.geometry.setup import Setup
 from gazeline.model.reader import FACE, Reader, Reading
 from gazeline.model.runtime import Model
-from gazeline.personal.correction import Correction, blend
+from gazeline.personal.correction import ALONE, Correction, blend
 from gazeline.personal.fit_watch import FitWatch
 from gazeline.personal.looks import REGION, Glimpse, Kind, Look
 from gazeline.personal.profile import Profile
@@ -28,7 +28,7 @@ from gazeline.sample import Eye, Pair, Sample
 
 Eyes = Literal["both", "left", "right"]
 
-WANTED = {"both": (True, True), "left": (True, False), "right": (False, True)}
+WANTED = {"both": ALONE.any(axis=0), "left": ALONE[0], "right": ALONE[1]}
 HALF_CONFIDENCE_RAD = np.radians(6)
 MAX_TURN_RAD = np.radians(80)
 MAX_LONE_ERROR_RAD = np.radians(8)
@@ -119,11 +119,10 @@ class Tracker:
         pose = seen.pose
         reading = self.reader.read(seen.pose, seen.cut)
         openness, usable = self._eyelids.judge(
-            seen.picture, seen.face.mesh, reading.open, reading.closed
+            seen.picture, seen.face.mesh, reading.open, reading.closed, WANTED[self.eyes]
         )
         if not usable.all():
             usable &= reading.error_rad < MAX_LONE_ERROR_RAD
-        usable &= WANTED[self.eyes]
         usable &= np.abs(reading.head_rad).max() < MAX_TURN_RAD
         self.latest = seen, reading, usable
         pitch, yaw = head_angles(pose.rotation).tolist()

@@ -18,9 +18,9 @@ GAP_AND_WIDTH = np.array([[1, 1, 1, -1, -1, -1, 0, 0], [0, 0, 0, 0, 0, 0, 3, -3]
 
 WIDE_GAP, DOUBTFUL_ROUGH_GAP = 0.33, 0.19
 SURELY_OPEN, SURELY_NOT_OPEN = 0.98, 0.1
-CLOSED_GAP_BY_CHANCE = ([0.1, 0.98, 0.995], [0.2, 0.145, 0.11])
+CLOSED_GAP_BY_CHANCE = ([0.7, 0.98, 0.995], [0.2, 0.145, 0.11])
 """The surer the gaze network is that an eye is open, the narrower it may be."""
-BLINKING_ALONG = 0.07
+BLINKING_ALONG = 0.09
 
 
 def rough_gaps(mesh: Mesh) -> Array:
@@ -37,12 +37,12 @@ class Eyelids:
         return Network("iris_landmark")
 
     def judge(
-        self, picture: Picture, mesh: Mesh, is_open: Array, closed: Array
+        self, picture: Picture, mesh: Mesh, is_open: Array, closed: Array, wanted: Array
     ) -> tuple[Array, Array]:
         """Each eye's openness from 0 to 1, and whether its gaze can be read.
 
         Takes the gaze network's chances of open and closed, and measures only where they, or the
-        mesh, leave doubt.
+        mesh, leave doubt. An eye that is not wanted may droop without counting as a blink.
         """
         gaps, usable = rough_gaps(mesh), is_open > SURELY_NOT_OPEN
         if min(is_open) < SURELY_OPEN or min(gaps) < DOUBTFUL_ROUGH_GAP:
@@ -52,11 +52,11 @@ class Eyelids:
             limits = np.interp(is_open, *CLOSED_GAP_BY_CHANCE)
             # Beside a clear eye, a doubtful one is not worth the risk.
             hidden = 1 - is_open - closed > (0.25 if max(is_open) > SURELY_OPEN else 0.5)
-            if ((fine < limits) & ~hidden).any():  # lids mostly fall together
+            if ((fine < limits) & ~hidden & wanted).any():  # lids mostly fall together
                 limits += BLINKING_ALONG
             usable = (fine >= limits) & ~hidden
             gaps = np.where(usable, gaps, np.minimum(fine, 0.1))
-        return (gaps / WIDE_GAP).clip(0, 1), usable
+        return (gaps / WIDE_GAP).clip(0, 1), usable & wanted
 
     def gap(self, picture: Picture, mesh: Mesh, eye: int) -> float:
         start, end = mesh.points_px[CORNERS[eye]]
