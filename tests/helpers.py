@@ -28,14 +28,14 @@ def write_video(path, images, times_ms=None, codec="libx264", rotation=0, option
             "libx265": {"preset": "ultrafast", "x265-params": "log-level=none"},
         }
         stream = container.add_stream(codec, 30, settings.get(codec, {}))
-        stream.pix_fmt = "yuv420p"
+        stream.codec_context.pix_fmt = "yuv420p"
         if times_ms:
             stream.codec_context.time_base = Fraction(1, 1000)
         if rotation:
             stream.set_display_rotation(rotation)
         for number, image in enumerate(images):
             if number == 0:
-                stream.height, stream.width = image.shape[:2]
+                stream.codec_context.height, stream.codec_context.width = image.shape[:2]
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), format="bgr24")
             if times_ms:
                 frame.pts = times_ms[number]

@@ -66,6 +66,14 @@ def test_times_are_the_containers_at_a_variable_rate(name, codec):
     assert {sample.status for sample in samples} == {"ok"}
 
 
+def test_tags_that_are_not_utf_8_do_no_harm(clip):
+    write_video("clip.mkv", clip[:2])
+    content = Path("clip.mkv").read_bytes()
+    assert b"Lavf" in content
+    Path("clip.mkv").write_bytes(content.replace(b"Lavf", b"caf\xe9"))
+    assert len(gazes_deg("clip.mkv")) == 2
+
+
 def test_pictures_of_every_kind_agree():
     rgb = Image.fromarray(hopper()[..., ::-1])
     grey, exif = rgb.convert("L"), Image.Exif()

@@ -1,15 +1,16 @@
 """gazeline demo"""
 
-import math
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated
 
+import numpy as np
 from typer import Option
 
 from gazeline.cli.common import ForceOption
 from gazeline.errors import GazelineError
 from gazeline.files import check_output
+from gazeline.geometry.angles import angle_between
 from gazeline.outputs.overlay import annotate, check_overlay, write_picture
 from gazeline.sources.stills import is_picture, read_picture
 from gazeline.tracker import Tracker
@@ -40,10 +41,11 @@ def demo(
     if sample.gaze_rad is None:
         raise GazelineError(f"The portrait gave {sample.status}. Run `gazeline doctor`.")
     write_picture(output, annotate(picture, sample, tracker.setup.camera_for(picture.size_px)))
-    pitch, yaw = map(math.degrees, sample.gaze_rad)
+    pitch, yaw = np.degrees(sample.gaze_rad)
+    off_lens = np.degrees(angle_between(np.array(sample.direction), -np.array(sample.origin_mm)))
     print(
-        f"Grace Hopper looks {abs(pitch):.0f}° {'up' if pitch > 0 else 'down'} and {abs(yaw):.0f}° "
-        f"to her {'right' if yaw > 0 else 'left'} (confidence {sample.confidence:.2f}).\n"
+        f"Grace Hopper looks {off_lens:.0f}° away from the lens: pitch {pitch:+.0f}° and yaw "
+        f"{yaw:+.0f}° in the camera's frame, with confidence {sample.confidence:.2f}.\n"
         f"Wrote {output}: green arrows are the gaze, the blue one is the head.\n"
         "Next, try your own camera: gazeline track 0 -o gaze.csv"
     )

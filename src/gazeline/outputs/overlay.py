@@ -90,8 +90,9 @@ class Overlay:
         if self._container is None:
             self._container = av.open(str(self._path.resolve()), "w")
             self._stream = self._container.add_stream("libx264", self._rate, {"preset": "veryfast"})
-            self._stream.height, self._stream.width = (side + side % 2 for side in image.shape[:2])
-            self._stream.pix_fmt, self._stream.codec_context.time_base = "yuv420p", TICK
+            self._codec = self._stream.codec_context
+            self._codec.height, self._codec.width = (side + side % 2 for side in image.shape[:2])
+            self._codec.pix_fmt, self._codec.time_base = "yuv420p", TICK
         frame = av.VideoFrame.from_ndarray(self._fitted(image), format="bgr24")
         time_s = sample.frame / self._rate if sample.time_s is None else sample.time_s
         frame.pts = self._last_tick = max(self._last_tick + 1, round(time_s / TICK))
@@ -99,7 +100,7 @@ class Overlay:
         self._container.mux(self._stream.encode(frame))
 
     def _fitted(self, image: Image) -> Image:
-        canvas = np.zeros((self._stream.height, self._stream.width, 3), np.uint8)
+        canvas = np.zeros((self._codec.height, self._codec.width, 3), np.uint8)
         scale = min(np.divide(canvas.shape[:2], image.shape[:2]))
         if abs(scale - 1) > 0.01 or scale < 1:
             image = cv2.resize(image, [max(1, int(side * scale)) for side in image.shape[1::-1]])

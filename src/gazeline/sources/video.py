@@ -15,6 +15,8 @@ from gazeline.sources.frame import Frame
 
 TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}  # FFmpeg would draw these as a terminal
 BT709, FULL_RANGE = 1, 2
+ANY_TAGS: dict = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
+"""Tags need not be UTF-8. PyAV 19, which Python 3.11 cannot have, allows that unasked."""
 
 
 @cache
@@ -46,9 +48,7 @@ class Video:
         self.path = path
         try:  # A playlist could otherwise send FFmpeg to the network.
             self._container = av.open(
-                str(path.resolve()),
-                options={"protocol_whitelist": "file"},
-                metadata_errors="ignore",
+                str(path.resolve()), options={"protocol_whitelist": "file"}, **ANY_TAGS
             )
         except av.FFmpegError:
             raise GazelineError(
@@ -63,9 +63,10 @@ class Video:
         ):
             raise GazelineError(f"{path} holds no video.")
         self._stream = stream = streams[0]
-        if stream.width * stream.height > MAX_PIXELS:
+        codec = stream.codec_context
+        if codec.width * codec.height > MAX_PIXELS:
             raise GazelineError(f"{path} is past the limit of {MAX_PIXELS // 10**6} megapixels.")
-        stream.thread_count, stream.thread_type = threads, "AUTO"
+        codec.thread_count, codec.thread_type = threads, "AUTO"
         self.rate_hz = float(stream.average_rate or stream.guessed_rate or 30)
         self._start_s = (self._container.start_time or 0) / av.time_base
         self._length_s = self._stated_length_s()
@@ -102,7 +103,7 @@ class Video:
                             else frame.time - self._start_s
                         )
                         longest_s = max(longest_s, time_s - end_s)
-                        count = count + 1
+                        count += 1
                         end_s = time_s + float(frame.duration * (frame.time_base or 0))
                         yield Frame(as_picture(frame), time_s)
             except av.FFmpegError:
