@@ -14,13 +14,14 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
-import cv2
 from people import DATA
 
 from gazeline import Tracker
+from gazeline.api import tracking
 from gazeline.face.network import Network
 from gazeline.model.runtime import Graph
 from gazeline.outputs.gaze_csv import GazeWriter
@@ -65,22 +66,20 @@ def stage_ms(video: Path) -> dict[str, float]:
 
         return call
 
-    cv2.setNumThreads(1)
-    tracker = Tracker()
-    frames = iter(open_source(video))
-    count = 0
+    tracker, source = Tracker(), open_source(video)
+    frames = iter(source)
+    source = replace(source, frames=iter(lambda: timed("decoding", next)(frames, None), None))
     originals = Network.run, Graph.__call__
     tracker.process(next(frames).picture, 0)
     Network.run = timed("face networks", Network.run)
     Graph.__call__ = timed("gaze network", Graph.__call__)
     with Path(os.devnull).open("w") as nowhere:
         writer, start_s = GazeWriter(nowhere), time.perf_counter()
-        while frame := timed("decoding", next)(frames, None):
-            writer.write(tracker.process(frame.picture, frame.time_s))
-            count += 1
+        for _, sample in tracking.run(tracker, source, threads=1):
+            writer.write(sample)
     spent["warps, geometry and output"] = time.perf_counter() - start_s - spent.total()
     Network.run, Graph.__call__ = originals
-    return {name: round(1000 * total_s / count, 2) for name, total_s in spent.items()}
+    return {name: round(1000 * total_s / sample.frame, 2) for name, total_s in spent.items()}
 
 
 def main() -> None:

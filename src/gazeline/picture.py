@@ -88,7 +88,8 @@ class Picture:
         patch = warp_smoothly(self.planes[0], matrix, size)
         if self.bgr_from_yuv is None:
             return patch
-        chroma = [warp(plane, HALF_FROM_FULL @ matrix, size) for plane in self.planes[1:]]
+        matrix = HALF_FROM_FULL @ matrix
+        chroma = [warp(plane, matrix, size) for plane in self.planes[1:]]
         return cv2.transform(cv2.merge([patch, *chroma]), self.bgr_from_yuv)
 
     def whole(self, max_side_px: int | None = None) -> Image:

@@ -1,15 +1,12 @@
 """`gazeline.track`: a source's frames, through a tracker."""
 
 import os
-import queue
-import threading
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing
+from collections.abc import Generator, Iterator
 from pathlib import Path
-from typing import TypeVar
 
 import cv2
 
+from gazeline.api.pacing import early
 from gazeline.geometry.setup import Setup
 from gazeline.model.runtime import Model
 from gazeline.personal.profile import Profile
@@ -19,8 +16,7 @@ from gazeline.sources.frame import Frame
 from gazeline.sources.open import Source, SourceName, open_source
 from gazeline.tracker import Sighting, Tracker
 
-T = TypeVar("T")
-AHEAD = 4
+MAX_BATCH, BATCH_PIXELS = 8, 8_000_000
 
 
 def cores_to_use(threads: int | None) -> int:
@@ -33,48 +29,30 @@ def camera_size(tracker: Tracker) -> Size | None:
     return tracker.profile.frame_px if tracker.profile else tracker.setup.camera.size_px
 
 
-def ahead(items: Iterable[T]) -> Generator[T, None, None]:
-    """The same items, made a few steps early on another thread."""
-    ready: queue.Queue[tuple[T] | BaseException | None] = queue.Queue(AHEAD)
-    stop = threading.Event()
-
-    def produce() -> None:
-        try:
-            for item in items:
-                ready.put((item,))
-                if stop.is_set():
-                    return
-            ready.put(None)
-        except BaseException as error:
-            ready.put(error)
-
-    thread = threading.Thread(target=produce, daemon=True)
-    thread.start()
-    try:
-        while (got := ready.get()) is not None:
-            if isinstance(got, BaseException):
-                raise got
-            yield got[0]
-    finally:
-        stop.set()
-        while not ready.empty():
-            ready.get()
-        thread.join()
+def batch_size(source: Source, parallel: bool) -> int:
+    """A stage that does several frames in a row finds its code and weights still in the cache."""
+    if source.size_px is None:
+        return 1
+    size = min(MAX_BATCH, BATCH_PIXELS // (source.size_px[0] * source.size_px[1] or 1))
+    return max(1, size // 2 if parallel else size)  # threads keep twice as many batches alive
 
 
 def run(
     tracker: Tracker, source: Source, threads: int
 ) -> Generator[tuple[Frame, Sample], None, None]:
-    """Every frame with its sample. On a file, a second core finds the face meanwhile."""
+    """Every frame with its sample. On a file, other threads decode and find the face meanwhile."""
     cv2.setNumThreads(1)  # patches are too small to share out
-
-    def locate(frames: Iterable[Frame]) -> Generator[tuple[Frame, Sighting | None], None, None]:
-        for frame in frames:
-            yield frame, tracker.locate(frame.picture, frame.time_s) if frame.picture else None
-
     parallel = threads > 1 and not source.camera
+    size = batch_size(source, parallel)
     start_s = None if source.camera else 0.0
-    with closing(ahead(locate(source)) if parallel else locate(source)) as located:
+
+    def locate(frame: Frame) -> tuple[Frame, Sighting | None]:
+        return frame, tracker.locate(frame.picture, frame.time_s) if frame.picture else None
+
+    with (
+        early(source, size, parallel) as frames,
+        early(map(locate, frames), size, parallel) as located,
+    ):
         for frame, seen in located:
             start_s = frame.time_s if start_s is None else start_s
             time_s = None if frame.time_s is None else frame.time_s - (start_s or 0)

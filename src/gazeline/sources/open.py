@@ -19,6 +19,8 @@ class Source:
     count: int | None = None
     rate_hz: float | None = None
     """None for stills."""
+    size_px: Size | None = None
+    """Known beforehand only for a video."""
 
     @property
     def camera(self) -> LiveCamera | None:
@@ -51,4 +53,4 @@ def open_source(name: SourceName, camera_size_px: Size | None = None, threads: i
     from gazeline.sources.video import Video  # FFmpeg is slow to load
 
     video = Video(path, threads)
-    return Source(video, video.count, video.rate_hz)
+    return Source(video, video.count, video.rate_hz, video.size_px)

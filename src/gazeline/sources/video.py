@@ -66,7 +66,10 @@ class Video:
         codec = stream.codec_context
         if codec.width * codec.height > MAX_PIXELS:
             raise GazelineError(f"{path} is past the limit of {MAX_PIXELS // 10**6} megapixels.")
-        codec.thread_count, codec.thread_type = threads, "AUTO"
+        self.size_px = codec.width, codec.height
+        # On small frames, FFmpeg's own threads cost more than they save.
+        codec.thread_count = threads if codec.width * codec.height > 1280 * 720 else 1
+        codec.thread_type = "AUTO"
         self.rate_hz = float(stream.average_rate or stream.guessed_rate or 30)
         self._start_s = (self._container.start_time or 0) / av.time_base
         self._length_s = self._stated_length_s()
