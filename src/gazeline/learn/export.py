@@ -34,7 +34,7 @@ class Unshuffled(nn.Module):
 
     def __init__(self, conv: nn.Conv2d) -> None:
         super().__init__()
-        self.conv = nn.Conv2d(4, conv.out_channels, 3, padding=1, bias=False)
+        self.conv = nn.Conv2d(4, conv.out_channels, 3, padding=int(any(conv.padding)), bias=False)
         self.conv.weight.data = pixel_unshuffle(pad(conv.weight.data, (0, 1, 0, 1)), 2).contiguous()
 
     def forward(self, patch: Tensor) -> Tensor:

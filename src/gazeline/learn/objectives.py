@@ -5,14 +5,23 @@ from functools import cache
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import layer_norm, mse_loss
 
 from gazeline.arrays import Array, Image
 from gazeline.errors import GazelineError
 from gazeline.geometry.angles import MIRROR
 from gazeline.learn import augment
 from gazeline.learn.batches import encode, tensor
-from gazeline.learn.networks.base import GazeNetwork
-from gazeline.learn.networks.compact import CLOSED, HIDDEN, OPEN, TYPICAL_ERROR_RAD
+from gazeline.learn.networks.base import GazeNetwork, channels_last
+from gazeline.learn.networks.compact import (
+    CLOSED,
+    FEATURES,
+    HIDDEN,
+    OPEN,
+    TYPICAL_ERROR_RAD,
+    WIDE,
+    compact,
+)
 from gazeline.learn.networks.i2dnet import LABEL_SCALE
 from gazeline.learn.render import random_pose, render_eye
 from gazeline.learn.samples import Samples
@@ -120,6 +129,9 @@ class GazeAndQuality(Objective):
 
     Each eye of each person has a learned offset: the angle between the optical and the visual
     axis cannot be seen, and a network that must guess it learns faces instead of gaze.
+
+    A wider teacher learns from the same batches, and the network also imitates its answers and
+    features, which are less noisy than the labels.
     """
 
     def __init__(self, network: GazeNetwork, inputs: Inputs, samples: Samples, seed: int) -> None:
@@ -127,10 +139,12 @@ class GazeAndQuality(Objective):
         if inputs.colour:
             raise GazelineError("The compact network takes grey patches only.")
         self.offsets = nn.Parameter(torch.zeros(len(self.of_eye), 2))
+        self.teacher = channels_last(compact(inputs.colour, inputs.head_pose, WIDE))
+        self.as_teacher = nn.Linear(FEATURES, FEATURES)
 
-    def forward(self, rng: np.random.Generator, size: int) -> Tensor:
-        assert self.network.absolute and self.network.quality
-        which = rng.integers(len(self.samples), size=size)
+    def draw(self, rng: np.random.Generator, which: Array) -> tuple[Batch, Array, Array]:
+        """Also each eye's state, and whether it was recorded and not drawn."""
+        size = len(which)
         patches, gaze, head = self.take(which)
         eyes = patches["eye"]
         states, recorded = np.full(size, OPEN), np.ones((size, 1))
@@ -146,13 +160,29 @@ class GazeAndQuality(Objective):
                 rise = rng.normal(0, RISE_RAD)
                 eyes[n] = augment.redirect(eyes[n], rise)
                 gaze[n, 0] += rise
-        batch = augment.vary(patches, gaze, head, rng)
-        features = self.features(batch)
+        return augment.vary(patches, gaze, head, rng), states, recorded
+
+    def forward(self, rng: np.random.Generator, size: int) -> Tensor:
+        which = rng.integers(len(self.samples), size=size)
+        batch, states, recorded = self.draw(rng, which)
         offsets = 0.2 * (self.offsets - self.offsets.mean(0))[self.eye_of[which]]
-        estimate = self.network.absolute(features) + offsets * tensor(self.network, recorded)
-        error = (estimate - tensor(self.network, batch[1])).norm(dim=1)
-        quality = self.network.quality(features)
-        surprise = error.detach() / quality[:, 0] + (quality[:, 0] / TYPICAL_ERROR_RAD).log()
+        truth = tensor(self.network, batch[1]) - offsets * tensor(self.network, recorded)
         is_open = tensor(self.network, states == OPEN)
-        state_loss = -(quality[np.arange(size), 1 + states] + 1e-9).log()
-        return (is_open * (error / TYPICAL_ERROR_RAD + 0.3 * surprise) + 0.5 * state_loss).mean()
+
+        def learn(network: GazeNetwork) -> tuple[Tensor, Tensor, Tensor]:
+            assert network.absolute and network.quality
+            features = encode(network, self.inputs, batch[0], batch[2])
+            gaze, quality = network.absolute(features), network.quality(features)
+            error = (gaze - truth).norm(dim=1)
+            surprise = error.detach() / quality[:, 0] + (quality[:, 0] / TYPICAL_ERROR_RAD).log()
+            state_loss = -(quality[np.arange(size), 1 + states] + 1e-9).log()
+            loss = is_open * (error / TYPICAL_ERROR_RAD + 0.3 * surprise) + 0.5 * state_loss
+            return features, gaze, loss.mean()
+
+        features, gaze, loss = learn(self.network)
+        taught_features, taught_gaze, teacher_loss = learn(self.teacher)
+        apart = is_open * (gaze - taught_gaze.detach()).norm(dim=1) / TYPICAL_ERROR_RAD
+        unlike = mse_loss(
+            self.as_teacher(features), layer_norm(taught_features.detach(), [FEATURES])
+        )
+        return loss + teacher_loss + apart.mean() + 2 * unlike

@@ -14,7 +14,7 @@ from gazeline.geometry.normalise import EYE, FACE, PatchShape
 from gazeline.learn import objectives
 from gazeline.learn.datasets.reading import Options
 from gazeline.learn.networks import i2dnet
-from gazeline.learn.networks.base import GazeNetwork
+from gazeline.learn.networks.base import GazeNetwork, channels_last
 from gazeline.learn.networks.compact import compact
 from gazeline.learn.networks.deanet import deanet
 from gazeline.learn.samples import Samples
@@ -160,8 +160,4 @@ PRESETS = {
 
 def build(recipe: Recipe) -> GazeNetwork:
     torch.manual_seed(recipe.seed)
-    network = PRESETS[recipe.preset].build(recipe)
-    for weight in network.parameters():
-        if weight.ndim == 4:
-            weight.data = weight.data.to(memory_format=torch.channels_last)
-    return network
+    return channels_last(PRESETS[recipe.preset].build(recipe))

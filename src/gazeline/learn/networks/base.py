@@ -23,6 +23,13 @@ class GazeNetwork(nn.Module):
         self.quality = quality
 
 
+def channels_last(network: GazeNetwork) -> GazeNetwork:
+    for weight in network.parameters():
+        if weight.ndim == 4:
+            weight.data = weight.data.to(memory_format=torch.channels_last)
+    return network
+
+
 @dataclass(eq=False)
 class Scale(nn.Module):
     factor: float
@@ -53,8 +60,13 @@ def has_bfloat16(device: str) -> bool:
 
 
 def convolution(
-    inputs: int, outputs: int, size: int = 3, stride: int = 1, rate: tuple[int, int] = (1, 1)
+    inputs: int,
+    outputs: int,
+    size: int = 3,
+    stride: int = 1,
+    rate: tuple[int, int] = (1, 1),
+    padded: bool = True,
 ) -> list[nn.Module]:
-    padding = (rate[0] * (size // 2), rate[1] * (size // 2))
+    padding = (rate[0] * (size // 2), rate[1] * (size // 2)) if padded else (0, 0)
     layer = nn.Conv2d(inputs, outputs, size, stride, padding, rate, bias=False)
     return [layer, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True)]

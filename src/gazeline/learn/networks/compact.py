@@ -8,20 +8,23 @@ from gazeline.learn.networks.base import GazeNetwork, Scale, Trunk, convolution
 FEATURES = 96
 TYPICAL_ERROR_RAD = 0.06
 OPEN, CLOSED, HIDDEN = range(3)
+NARROW = (16, 32, 48, 64)
+WIDE = (32, 32, 64, 128)
 
 
 class Encoder(nn.Module):
-    def __init__(self, channels: int, head_pose: bool) -> None:
+    def __init__(self, channels: int, head_pose: bool, widths: tuple[int, ...]) -> None:
         super().__init__()
+        stem, fine, middle, coarse = widths
         self.eye = Trunk(
-            *convolution(channels, 32, size=5, stride=2),
-            *convolution(32, 32),
-            *convolution(32, 64, stride=2),
-            *convolution(64, 64),
-            *convolution(64, 96, stride=2),
-            *convolution(96, 96),  # 5 x 8
+            *convolution(channels, stem, size=5, stride=2, padded=False),
+            *convolution(stem, fine),
+            *convolution(fine, middle, stride=2),
+            *convolution(middle, middle),
+            *convolution(middle, coarse, stride=2),
+            *convolution(coarse, coarse),  # 4 x 7
             nn.Flatten(),
-            nn.Linear(96 * 5 * 8, 128),
+            nn.Linear(coarse * 4 * 7, 128),
         )
         self.head = nn.Sequential(Scale(3), nn.Linear(2, 128)) if head_pose else nn.Identity()
         self.mix = nn.Sequential(
@@ -45,6 +48,7 @@ class Quality(nn.Module):
         return torch.cat([TYPICAL_ERROR_RAD * logits[:, :1].exp(), logits[:, 1:].softmax(1)], 1)
 
 
-def compact(colour: bool, head_pose: bool) -> GazeNetwork:
+def compact(colour: bool, head_pose: bool, widths: tuple[int, ...] = NARROW) -> GazeNetwork:
     absolute = nn.Sequential(nn.Linear(FEATURES, 2), Scale(0.2))
-    return GazeNetwork(Encoder(3 if colour else 1, head_pose), absolute, quality=Quality())
+    encoder = Encoder(3 if colour else 1, head_pose, widths)
+    return GazeNetwork(encoder, absolute, quality=Quality())
