@@ -66,7 +66,7 @@ class Process:
         self._rows = self._linear(cues) - self._centre
         self._looks = unit(cues.features + 1e-9)
         # A misplaced camera shifts every look by far more than eyes differ.
-        offset = max(prior.offset, np.linalg.norm(np.median(residual, axis=0)))
+        offset = max(prior.offset, float(np.linalg.norm(np.median(residual, axis=0))))
         self._since = offset**2 + prior.recentring**2 * epochs
         angles = np.c_[cues.gaze, cues.head]
         self._low, self._high = angles.min(axis=0), angles.max(axis=0)
