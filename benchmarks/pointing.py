@@ -6,6 +6,7 @@ python benchmarks/pointing.py
 import argparse
 import json
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -52,8 +53,9 @@ class Desk:
 class Rig:
     """A replay user who has been through the first run's calibration."""
 
-    def __init__(self, name: str, rate_hz: float = 15) -> None:
+    def __init__(self, name: str, rate_hz: float = 15, reserved: Iterable[int] = ()) -> None:
         self.user = ReplayUser(person(name), rate_hz)
+        self.user.reserved.update(reserved)
         self.desk = Desk()
         self.stage = Stage(Tracker(self.user.person.setup, model=TWIN), Settings(learn=False))
         size_px = self.stage.screen.size_px
@@ -135,14 +137,21 @@ class Rig:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=150)
+    parser.add_argument("--calibrations", type=int, default=3)
     parser.add_argument("--minutes", type=float, default=10)
     options = parser.parse_args()
     for name in UNSEEN:
-        rig = Rig(name)
+        # Hits depend on the luck of one calibration, so there are several, on different stills.
+        reserved: set[int] = set()
+        direct = []
+        for _ in range(options.calibrations):
+            rig = Rig(name, reserved=reserved)
+            reserved = rig.user.reserved
+            direct.append(rig.trials(options.trials, "off", 60))
         result = {
             "person": name,
             "first_run_s": round(rig.calibration_s),
-            "6 cm, directly": rig.trials(options.trials, "off", 60),
+            "6 cm, directly": direct,
             "1 cm, with zoom": rig.trials(options.trials, "zoom", 10),
             "clicks_while_looking_around": rig.look_around(60 * options.minutes),
             "delay_95_ms": round(1000 * float(np.percentile(rig.delays_s, 95)), 1),

@@ -48,13 +48,13 @@ def noisy(image, count):
 
 def test_the_first_run_needs_no_hands(calibrated):
     rig, profile = calibrated
-    assert len(profile.looks) == 12
+    assert len(profile.looks) == 12 + 5
     assert rig.calibration_s < 50
 
 
 def test_small_targets_are_hit_and_feed_the_profile(rig):
     assert rig.trials(5, "zoom", 10)["hit"] >= 0.8
-    assert len(rig.stage.tracker.profile.looks) == 12
+    assert len(rig.stage.tracker.profile.looks) == 12 + 5
     rig.stage.settings = Settings()
     rig.click(int(rig.user.free_stills()[300]), 10, first_try=False)
     assert rig.stage.tracker.profile.looks[-1].kind == "click"

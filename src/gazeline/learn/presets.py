@@ -116,7 +116,7 @@ PRESETS = {
         objectives.GazeAndQuality,
         batch=128,
         examples=lambda samples: 128 * 14_000,
-        stretch=(1.2, 1.05),
+        stretch=(1.25, 1.1),
     ),
     "deanet": Preset(
         "two_eyes",

@@ -9,6 +9,7 @@ from gazeline.geometry.screen import GRID
 from gazeline.personal.fit_watch import SMALL_SHIFT_DEG
 from gazeline.personal.fitting import astray, fit_profile
 from gazeline.personal.looks import Look
+from gazeline.personal.profile import Profile
 from gazeline.pointer.checking import Check, check, measure
 from gazeline.pointer.flow import Flow, Stage, wait
 from gazeline.pointer.positioning import position
@@ -39,6 +40,13 @@ def calibrate(stage: Stage, method: str | None = None, moving: bool = False) -> 
     """The check of the new profile, or None if there is none to keep."""
     tracker, before = stage.tracker, stage.tracker.profile
     kept = False
+
+    def fit(looks: list[Look], lag_s: float | None) -> Profile:
+        named = {look: f"look {number}" for number, look in enumerate(looks, 1)}
+        return fit_profile(
+            named, tracker.setup, tracker.reader, method, tracker.mirrored, lag_s=lag_s
+        )
+
     try:
         tracker.use(None)
         tracker.gathering = True
@@ -52,11 +60,7 @@ def calibrate(stage: Stage, method: str | None = None, moving: bool = False) -> 
         )
         result = None
         if len(looks) >= FEWEST_LOOKS:
-            named = {look: f"look {number}" for number, look in enumerate(looks, 1)}
-            made = fit_profile(
-                named, tracker.setup, tracker.reader, method, tracker.mirrored, lag_s=lag_s
-            )
-            tracker.use(made)
+            tracker.use(fit(looks, lag_s))
             result = yield from check(stage)
         if result is None or result.accuracy_deg > USELESS_DEG:
             yield from wait(
@@ -73,7 +77,8 @@ def calibrate(stage: Stage, method: str | None = None, moving: bool = False) -> 
                     result.view("The earlier calibration is better, so it stays."), RESULT_SHOWN_S
                 )
                 return None
-            tracker.use(made)
+        made = fit(looks + result.looks, lag_s)  # once scored, the check's looks may help too
+        tracker.use(made)
         stage.keep(made, True)
         kept = True
         text = (
