@@ -69,6 +69,7 @@ class Correction:
     def __init__(self, looks: Sequence[Look], method: Method, reader: Reader) -> None:
         self._looks, self._method = list(looks), method
         self._readings = [look.reading for look in looks]
+        self._usable = np.array([look.usable for look in looks])
         self._grid = None
         if not reader.model.absolute:
             self._grid = ReferenceGrid(looks, reader)
@@ -82,7 +83,7 @@ class Correction:
     def _fit(self, usable: Array) -> tuple[Fit, Array]:
         """The fit for these eyes, and which looks it was made from."""
         if usable.tobytes() not in self._fits:
-            which = np.flatnonzero([look.usable[usable].all() for look in self._looks])
+            which = np.flatnonzero(self._usable[:, usable].all(axis=1))
             cues = cues_of([self._readings[n] for n in which], usable)
             residual = np.degrees([self._looks[n].truth_rad for n in which]) - cues.gaze
             epochs = self._epochs[which]
@@ -99,8 +100,7 @@ class Correction:
     @cached_property
     def _calibrated(self) -> Array:
         """Which eyes were seen in a fair share of the looks."""
-        seen = np.sum([look.usable for look in self._looks], axis=0)
-        together = sum(look.usable.all() for look in self._looks)
+        seen, together = self._usable.sum(axis=0), self._usable.all(axis=1).sum()
         return np.array([True, True]) if 2 * together > seen.max() else ALONE[seen.argmax()]
 
     def _corrected(self, reading: Reading, usable: Array) -> Array:

@@ -48,8 +48,9 @@ PRIOR = Prior()
 
 
 class Fit(Protocol):
-    left_out: Array
-    """Each look's miss when the fit is made without it."""
+    @property
+    def left_out(self) -> Array:
+        """Each look's miss when the fit is made without it."""
 
     def __call__(self, cues: Cues) -> Array: ...
 
@@ -73,14 +74,17 @@ class Process:
         covariance = self._covariance(cues) + np.minimum.outer(self._since, self._since)
         noise = prior.noise**2 + np.square(prior.noise_share * cues.noise)
         inverse = np.linalg.inv(covariance + np.diag(noise))
-        self.left_out = inverse @ residual / inverse.diagonal()[:, None]
+        misses = inverse @ residual / inverse.diagonal()[:, None]
         # Once more, trusting less the looks that the others explain badly.
-        surprise = np.square(self.left_out).mean(axis=1) * inverse.diagonal()
+        surprise = np.square(misses).mean(axis=1) * inverse.diagonal()
         noise = noise * np.maximum(1, surprise / 2) ** 2
-        inverse = np.linalg.inv(covariance + np.diag(noise))
-        self._weights = inverse @ residual
-        self.left_out = self._weights / inverse.diagonal()[:, None]
+        self._system = covariance + np.diag(noise)
+        self._weights = np.linalg.solve(self._system, residual)
         self._slopes, self._offset = self._rows.T @ self._weights, self._since @ self._weights
+
+    @property
+    def left_out(self) -> Array:
+        return self._weights / np.linalg.inv(self._system).diagonal()[:, None]
 
     def _linear(self, cues: Cues) -> Array:
         prior = self._prior
