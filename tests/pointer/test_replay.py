@@ -48,13 +48,15 @@ def noisy(image, count):
 
 def test_the_first_run_needs_no_hands(calibrated):
     rig, profile = calibrated
-    assert len(profile.looks) == 12 + 5
+    assert len(profile.looks) + len(profile.quality.set_aside) == 12 + 5  # the grid and the check
+    assert len(profile.looks) >= 15
     assert rig.calibration_s < 50
 
 
 def test_small_targets_are_hit_and_feed_the_profile(rig):
+    before = rig.stage.tracker.profile
     assert rig.trials(5, "zoom", 10)["hit"] >= 0.8
-    assert len(rig.stage.tracker.profile.looks) == 12 + 5
+    assert rig.stage.tracker.profile is before
     rig.stage.settings = Settings()
     rig.click(int(rig.user.free_stills()[300]), 10, first_try=False)
     assert rig.stage.tracker.profile.looks[-1].kind == "click"
