@@ -44,8 +44,8 @@ def demo(
     pitch, yaw = np.degrees(sample.gaze_rad)
     off_lens = np.degrees(angle_between(np.array(sample.direction), -np.array(sample.origin_mm)))
     print(
-        f"Grace Hopper looks {off_lens:.0f}° away from the lens: pitch {pitch:+.0f}° and yaw "
-        f"{yaw:+.0f}° in the camera's frame, with confidence {sample.confidence:.2f}.\n"
+        f"Grace Hopper looks {off_lens:.0f}° away from the lens: pitch {pitch:+z.0f}° and yaw "
+        f"{yaw:+z.0f}° in the camera's frame, with confidence {sample.confidence:.2f}.\n"
         f"Wrote {output}: green arrows are the gaze, the blue one is the head.\n"
         "Next, try your own camera: gazeline track 0 -o gaze.csv"
     )

@@ -47,7 +47,7 @@ def annotate(picture: Picture, sample: Sample, camera: Camera) -> Image:
     label = sample.status.replace("_", " ")
     if sample.gaze_rad:
         pitch, yaw = np.degrees(sample.gaze_rad)
-        label = f"pitch {pitch:+.0f}  yaw {yaw:+.0f}  confidence {sample.confidence:.2f}"
+        label = f"pitch {pitch:+z.0f}  yaw {yaw:+z.0f}  confidence {sample.confidence:.2f}"
     scale = max(picture.size_px) / 1200
     (width, height), _ = cv2.getTextSize(label, cv2.FONT_HERSHEY_SIMPLEX, scale, 1)
     image[: 2 * height, : width + 2 * height] //= 4
