@@ -180,9 +180,9 @@ class GazeAndQuality(Objective):
             return features, gaze, loss.mean()
 
         features, gaze, loss = learn(self.network)
-        taught_features, taught_gaze, teacher_loss = learn(self.teacher)
-        apart = is_open * (gaze - taught_gaze.detach()).norm(dim=1) / TYPICAL_ERROR_RAD
+        teacher_features, teacher_gaze, teacher_loss = learn(self.teacher)
+        apart = is_open * (gaze - teacher_gaze.detach()).norm(dim=1) / TYPICAL_ERROR_RAD
         unlike = mse_loss(
-            self.as_teacher(features), layer_norm(taught_features.detach(), [FEATURES])
+            self.as_teacher(features), layer_norm(teacher_features.detach(), [FEATURES])
         )
         return loss + teacher_loss + apart.mean() + 2 * unlike

@@ -24,10 +24,7 @@ class GazeNetwork(nn.Module):
 
 
 def channels_last(network: GazeNetwork) -> GazeNetwork:
-    for weight in network.parameters():
-        if weight.ndim == 4:
-            weight.data = weight.data.to(memory_format=torch.channels_last)
-    return network
+    return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
 @dataclass(eq=False)
