@@ -24,7 +24,6 @@ MEMBERS = [
     "mediapipe/modules/face_detection/face_detection_short_range.tflite",
     "mediapipe/modules/face_detection/face_detection_full_range_sparse.tflite",
     "mediapipe/modules/face_landmark/face_landmark.tflite",
-    "mediapipe/modules/iris_landmark/iris_landmark.tflite",
     "mediapipe-0.10.21.dist-info/LICENSE",
 ]
 NOTICE = "These networks are Google's, unchanged, from MediaPipe 0.10.21, under LICENSE.\n"

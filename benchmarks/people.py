@@ -1,5 +1,6 @@
 """The frames and labels of MPIIFaceGaze, and what the benchmarks share."""
 
+import math
 import os
 from functools import cache
 from pathlib import Path
@@ -60,14 +61,18 @@ class Person:
             chosen.append(self.nearest(point, np.setdiff1d(among, chosen)))
         return chosen
 
-    def error_deg(self, frame: int, point_px: tuple[float, float] | None) -> float:
-        """At the face's centre. The point is held to the screen; none counts as its middle."""
+    def _rays_mm(self, frame: int, point_px: tuple[float, float] | None) -> Array:
+        """From the face to the point and the target. No point counts as the screen's middle."""
         size = np.array(self.screen.size_px)
         point = size / 2 if point_px is None else np.clip(point_px, 0, size)
-        seen, true = (
-            self.screen.in_camera(np.array([point, self.targets_px[frame]])) - self.faces_mm[frame]
-        )
-        return float(np.degrees(angle_between(seen, true)))
+        both_px = np.array([point, self.targets_px[frame]])
+        return self.screen.in_camera(both_px) - self.faces_mm[frame]
+
+    def error_deg(self, frame: int, point_px: tuple[float, float] | None) -> float:
+        return float(np.degrees(angle_between(*self._rays_mm(frame, point_px))))
+
+    def error_mm(self, frame: int, point_px: tuple[float, float] | None) -> float:
+        return math.dist(*self._rays_mm(frame, point_px))
 
     def calibrate(
         self, tracker: Tracker, images: dict[int, Image], method: str | None = None

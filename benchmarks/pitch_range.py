@@ -11,7 +11,7 @@ import torch
 from people import DATA
 
 from gazeline.geometry.angles import error_deg
-from gazeline.learn import objectives
+from gazeline.learn import eye_objectives
 from gazeline.learn.datasets.reading import Options
 from gazeline.learn.evaluation.estimators import Estimator
 from gazeline.learn.evaluation.experiment import load
@@ -23,14 +23,14 @@ UNSEEN = ["p03", "p06", "p09", "p12"]
 
 def main() -> None:
     torch.set_num_threads(1)
-    recipe = Recipe("compact", steps=600)
+    recipe = Recipe("teacher-real", steps=600)
     samples = load([DATA / "mpiigaze-eyes"], Options(), "one_eye", None)
     pitch = samples.table["gaze_rad"][:, 0]
     low, high = np.percentile(pitch, [25, 75])
     middle = (low < pitch) & (pitch < high)
     print(f"Training on pitch from {np.degrees(low):.1f}° to {np.degrees(high):.1f}°")
-    for name, share in (("with redirected eyes", objectives.REDIRECTED), ("without", 0)):
-        objectives.REDIRECTED = share
+    for name, share in (("with redirected eyes", eye_objectives.REDIRECTED_SHARE), ("without", 0)):
+        eye_objectives.REDIRECTED_SHARE = share
         network = train(recipe, samples[middle & ~samples.by(UNSEEN)], Path(sys.argv[1], name))
         estimator = Estimator.in_torch(network, recipe.inputs)
         slopes = []

@@ -1,13 +1,10 @@
 """Speed and memory of the whole process, as ratios to peers measured in the same run. Linux only.
 
-    python benchmarks/speed.py --peers "PEER_PYTHON peers.py"
-
-The peer command is called as `COMMAND track eyetrax|gazefollower VIDEO`.
+python benchmarks/speed.py --peers PEER_PYTHON
 """
 
 import argparse
 import os
-import shlex
 import subprocess
 import sys
 import tempfile
@@ -84,7 +81,7 @@ def stage_ms(video: Path) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--peers", type=shlex.split)
+    parser.add_argument("--peers", help="The Python that has the peers installed.")
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     jobs = {
@@ -92,7 +89,7 @@ def main() -> None:
         "gazeline, two cores": ([*GAZELINE, "track", VIDEO], 2),
     }
     for peer in ("eyetrax", "gazefollower") if options.peers else ():
-        jobs[peer] = [*options.peers, "track", peer, VIDEO], 1
+        jobs[peer] = [options.peers, Path(__file__).with_name("peers.py"), "track", peer, VIDEO], 1
     rounds = [{name: run(*job) for name, job in jobs.items()} for _ in range(options.rounds)]
     for name in jobs:
         seconds, megabytes = (median(one[name][n] for one in rounds) for n in range(2))

@@ -6,6 +6,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from people import TWIN
 
 from gazeline.model.runtime import WEIGHTS, Model, shipped_models
 
@@ -13,11 +14,17 @@ ROOT = Path(__file__).parents[1]
 
 
 def test_the_shipped_models_are_small_and_have_cards():
-    assert shipped_models() == ["compact", "deanet-small", "i2dnet-small"]
+    assert shipped_models() == ["compact", "deanet-small", "free", "i2dnet-small"]
     for name in shipped_models():
         assert Model(name).path.stat().st_size < 5_000_000
         assert Model(name).manifest.licence in (WEIGHTS / f"{name}.md").read_text()
-    assert len(Model("compact").manifest.training_people) == 14
+    recorded = {
+        name: [who for who in Model(name).manifest.training_people if not who.startswith("r0-")]
+        for name in ("compact", "free", TWIN)
+    }
+    assert len(recorded["compact"]) == 14
+    assert set(recorded["compact"]) - set(recorded[TWIN]) == {"p00", "p01"}
+    assert (recorded["free"], Model("free").manifest.licence) == ([], "MIT")
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Status = Literal["ok", "no_face", "eyes_closed", "unreadable"]
+Status = Literal["ok", "no_face", "eyes_closed", "eyes_hidden", "unreadable"]
 Pair = tuple[float, float]
 Triple = tuple[float, float, float]
 
@@ -36,3 +36,6 @@ class Sample:
     right: Eye | None = None
     person: int | None = None
     """0 is the user: whoever calibrated or, with no profile, whoever came first."""
+    lids_moving: bool = False
+    """With `eyes_closed`: the edge of a blink. With `ok`: the lids have just begun to fall, and
+    until the next frames tell a look downward from a blink, nothing should act on the gaze."""

@@ -9,14 +9,15 @@ import numpy as np
 
 from gazeline.arrays import Array, Image
 from gazeline.errors import GazelineError
-from gazeline.face.eyelids import Eyelids
-from gazeline.face.follow import Face, Follower
+from gazeline.face.follow import USER, Face, Follower
 from gazeline.face.pose import HeadPose, head_pose
 from gazeline.face.signature import Gallery, signature
 from gazeline.geometry.angles import angles_from_direction, head_angles, head_roll
 from gazeline.geometry.camera import Camera
 from gazeline.geometry.normalise import PatchShape
 from gazeline.geometry.setup import Setup
+from gazeline.lids.blinks import BlinkWatch
+from gazeline.lids.eyelids import WIDE_GAP, in_frame, read_eyelids
 from gazeline.model.reader import FACE, Reader, Reading
 from gazeline.model.runtime import Model
 from gazeline.personal.correction import ALONE, Correction, blend
@@ -31,8 +32,6 @@ Eyes = Literal["both", "left", "right"]
 WANTED = {"both": ALONE.any(axis=0), "left": ALONE[0], "right": ALONE[1]}
 HALF_CONFIDENCE_RAD = np.radians(6)
 MAX_TURN_RAD = np.radians(80)
-MAX_LONE_ERROR_RAD = np.radians(8)
-"""An eye this unclear, with the other closed or hidden, is most likely so too."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,9 +67,10 @@ class Tracker:
         self.eyes = eyes
         self.gathering = False
         """Set while looks are gathered, so that a model that needs references runs without."""
-        self.reader, self._eyelids = Reader(self.model), Eyelids()
+        self.reader = Reader(self.model)
+        self._blinks, self._watched = BlinkWatch(), USER
         self._cameras: dict[Size, Camera] = {}
-        self._count = 0
+        self._count, self._lids_steady = 0, False
         self.latest: tuple[Sighting, Reading, Array] | None = None
         """The last frame's face, the network's reading of it, and which eyes were usable."""
         self.use(Profile.load(profile) if isinstance(profile, str | Path) else profile)
@@ -118,22 +118,24 @@ class Tracker:
             return Sample(self._count - 1, time_s, file, "no_face")
         pose = seen.pose
         reading = self.reader.read(seen.pose, seen.cut)
-        openness, usable = self._eyelids.judge(
-            seen.picture, seen.face.mesh, reading.open, reading.closed, WANTED[self.eyes]
-        )
-        if not usable.all():
-            usable &= reading.error_rad < MAX_LONE_ERROR_RAD
-        usable &= np.abs(reading.head_rad).max() < MAX_TURN_RAD
-        self.latest = seen, reading, usable
+        in_view = WANTED[self.eyes] & in_frame(seen.face.mesh, seen.picture.size_px)
+        in_view &= np.abs(reading.head_rad).max() < MAX_TURN_RAD
+        lids = read_eyelids(reading, in_view)
+        if seen.face.person != self._watched:
+            self._blinks, self._watched = BlinkWatch(), seen.face.person
+        phase = self._blinks.update(time_s, lids)
+        usable = lids.is_open & (phase in ("steady", "falling"))
+        self.latest, self._lids_steady = (seen, reading, usable), phase == "steady"
         pitch, yaw = head_angles(pose.rotation).tolist()
         known = Sample(
             self._count - 1,
             time_s,
             file,
-            "eyes_closed",
+            "eyes_hidden" if phase == "hidden" else "eyes_closed",
             origin_mm=plain(pose.view.centre_mm),
             head_rad=(pitch, yaw, head_roll(pose.rotation)),
             person=seen.face.person,
+            lids_moving=phase in ("falling", "blinking"),
         )
         gazes: list[Pair | None] = [None, None]
         if usable.any():
@@ -153,14 +155,15 @@ class Tracker:
                 screen_px=None if point is None else plain(point),
                 confidence=confidence(reading, each, usable, bool(self.profile)),
             )
-            if self.watch:
+            if self.watch and self._lids_steady:
                 self.watch.see(seen.face, point, self.screen)
-        left, right = (Eye(plain(pose.eyes_mm[n]), float(openness[n]), gazes[n]) for n in range(2))
+        openness = np.minimum(lids.gap / WIDE_GAP, 1).tolist()
+        left, right = (Eye(plain(pose.eyes_mm[n]), openness[n], gazes[n]) for n in range(2))
         return replace(known, left=left, right=right)
 
     def glimpse(self) -> Glimpse | None:
-        """What a profile would keep of the last frame; None unless an eye was usable."""
-        if self.latest is None or not self.latest[2].any():
+        """What a profile would keep of the last frame; None unless an eye was open and steady."""
+        if self.latest is None or not self._lids_steady:
             return None
         seen, reading, usable = self.latest
         regions = np.array([seen.cut(eye, REGION, True) for eye in range(2)])

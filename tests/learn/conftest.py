@@ -29,3 +29,14 @@ def few_eyes(data, tmp_path_factory):
             },
         )
     return folder
+
+
+@pytest.fixture(scope="session")
+def rendered(data, tmp_path_factory):
+    """Thirty rendered people, with 16 looks each."""
+    from gazeline.learn.datasets.facts import Rendering
+    from gazeline.learn.rendering.dataset import render_people
+
+    folder = tmp_path_factory.mktemp("rendered")
+    render_people(data / "eye-model", folder, 30, Rendering(seed=7, looks=16), cores=1)
+    return folder

@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 import torch
 from helpers import rows, write
+from people import TWIN
 
 from gazeline import GazelineError, Tracker
 from gazeline.geometry.angles import error_deg
-from gazeline.learn import augment, training
+from gazeline.learn import augment, muon, training
 from gazeline.learn.evaluation.estimators import Estimator
 from gazeline.learn.evaluation.experiment import load
 from gazeline.learn.presets import PRESETS, Recipe, build
-from gazeline.learn.render import render_eye
 from gazeline.model.references import from_nearest, nearest_to_grid
 from gazeline.model.runtime import Model, as_blob
 
@@ -78,25 +78,63 @@ def test_the_reference_grid():
     ]
 
 
-def test_the_labels_of_drawn_turned_and_redirected_eyes_suit_a_network_trained_on_real_ones():
-    model, rng = Model(), np.random.default_rng(0)
+def test_the_labels_of_turned_and_redirected_eyes_suit_a_trained_network(data):
+    model, rng = Model(TWIN), np.random.default_rng(0)
+    arrays = np.load(data / "mpiigaze-eyes/p00.npz")
+    sideways = np.argsort(-arrays["gaze_2018"][:, 1])[:100]
+    eyes, head = arrays["image"][sideways], arrays["head"][sideways]
 
     def seen_deg(patches):
-        return np.degrees(
-            model.absolute(model.encoder(as_blob(patches), np.zeros((len(patches), 2))))
-        ).mean(axis=0)
+        return np.degrees(model.absolute(model.encoder(as_blob(patches), head))).mean(axis=0)
 
-    gaze = np.radians([[-10, 20]])
-    eyes = [render_eye(rng, gaze[0], np.zeros(2)) for _ in range(40)]
-    assert seen_deg(eyes) == pytest.approx((-10, 20), abs=4)
     one, other = (
         seen_deg([augment.misalign(eye, rng, roll) for eye in eyes]) for roll in (0.1, -0.1)
     )
-    labels = np.degrees(augment.roll_angles(gaze.repeat(2, axis=0), np.array([0.1, -0.1])))
-    assert one - other == pytest.approx(labels[0] - labels[1], abs=2.5)
-    assert (
-        seen_deg([augment.redirect(eye, np.radians(10)) for eye in eyes])[0] > seen_deg(eyes)[0] + 6
-    )
+    gaze = arrays["gaze_2018"][sideways].mean(axis=0, keepdims=True).repeat(2, axis=0)
+    labels = np.degrees(augment.roll_angles(gaze, np.array([0.1, -0.1])))
+    assert one - other == pytest.approx(labels[0] - labels[1], abs=2)
+    raised = seen_deg([augment.redirect(eye, np.radians(10)) for eye in eyes])
+    assert raised[0] > seen_deg(eyes)[0] + 6
+
+
+@pytest.mark.parametrize("bfloat16", [False, True])
+def test_muon_steps_as_torchs_does_with_or_without_bfloat16(monkeypatch, bfloat16):
+    monkeypatch.setattr(muon, "has_bfloat16", lambda device: bfloat16)
+    torch.manual_seed(0)
+    start = torch.randn(24, 2, 3, 3)
+    kernel, matrix = start.clone().requires_grad_(), start.flatten(1).clone().requires_grad_()
+    settings = {"lr": 0.1, "weight_decay": 0.3, "momentum": 0.9}
+    optimisers = muon.Muon([kernel], **settings), torch.optim.Muon([matrix], **settings)
+    for _ in range(3):
+        kernel.grad = torch.randn_like(kernel)
+        matrix.grad = kernel.grad.flatten(1).clone()
+        for optimiser in optimisers:
+            optimiser.step()
+    assert (kernel - start).abs().mean() > 0.05
+    assert (kernel.flatten(1) - matrix).abs().mean() < 0.001
+
+
+def test_no_teacher_sees_a_folds_test_people_and_rendered_ones_are_not_tested(
+    gazeline, few_eyes, rendered
+):
+    gazeline("evaluate", "compact", few_eyes, rendered, "-o", "run", "--steps", 2, "--batch", 8)
+    folds = json.loads(Path("run/folds.json").read_text())
+    assert [fold["test"] for fold in folds] == [["p04"], ["p10"], ["p14"]]
+    for number, fold in enumerate(folds, 1):
+        models = sorted(Path(f"run/fold-{number}").rglob("model.zip"))
+        assert len(models) == 1 + len(PRESETS["compact"].teachers)
+        for path in models:
+            assert set(Model(path).manifest.training_people) <= set(fold["train"])
+    assert Model("run/fold-1/model.zip").manifest.licence == "CC BY-NC-SA 4.0; MIT"
+    assert Model("run/fold-1/teacher-real/model.zip").manifest.training_people == ["p10", "p14"]
+
+
+def test_free_takes_rendered_eyes_alone(gazeline, few_eyes, rendered):
+    short = "--steps", 2, "--batch", 8
+    gazeline("train", "free", rendered, few_eyes, "-o", "a", *short, fails_with="is recorded")
+    gazeline("train", "compact", rendered, "-o", "b", *short, fails_with="train free")
+    gazeline("train", "free", rendered, "-o", "c", *short)
+    assert Model("c/model.zip").manifest.licence == "MIT"
 
 
 @pytest.mark.parametrize(
@@ -117,7 +155,8 @@ def test_each_preset_resumes_exports_and_tracks(recipe, few_faces, p00, sitting,
     with pytest.raises(Killed):
         training.train(recipe, samples, Path("run"), killed_after(1))
     network = training.train(recipe, samples, Path("run"), lambda step, _: steps.append(step))
-    assert steps == list(range(2, recipe.steps + 1))
+    if not PRESETS[recipe.preset].teachers:
+        assert steps == list(range(2, recipe.steps + 1))
     Path("run/checkpoint.pt").unlink()
 
     model = Model("run/model.zip")

@@ -145,6 +145,32 @@ def test_a_long_blink_clicks_where_the_eyes_were_before_the_lids_fell():
     assert user.desk.events == [("left", SOMEWHERE)]
 
 
+@pytest.mark.parametrize(
+    "closure", [{"status": "eyes_hidden"}, {"lids_moving": True}], ids=["covered", "half closed"]
+)
+def test_only_shut_eyes_are_a_long_blink(closure):
+    user = User(trigger="blink").choose("left")
+    user.look(SOMEWHERE, 3)
+    user.look(None, 0.9, **closure)
+    user.look(SOMEWHERE, 1)
+    assert user.desk.events == []
+
+
+def test_falling_lids_neither_move_the_pointer_nor_complete_a_dwell():
+    user = User().choose("left")
+    user.look(SOMEWHERE, 0.4)
+    user.look((700, 600), 0.2, lids_moving=True)
+    assert user.desk.at == SOMEWHERE
+    user.look(SOMEWHERE, 2, lids_moving=True)
+    assert user.desk.events == []
+
+
+def test_a_switch_pressed_as_the_lids_fall_clicks_where_the_gaze_was():
+    user = User(trigger="switch")
+    user.look((700, 600), 1 / 30, switched=True, lids_moving=True)
+    assert user.desk.events == [("left", SOMEWHERE)]
+
+
 def test_a_switch_clicks_without_arming():
     user = User(trigger="switch")
     user.look(SOMEWHERE, 1 / 30, switched=True)

@@ -153,8 +153,8 @@ def test_a_moving_target_calibrates(p00):
 )
 def test_the_previews_advice(p00, change, advice):
     tracker = Tracker()
-    tracker.process(change(p00.image(0)))
-    assert advice in positioning.advice(tracker)
+    sample = tracker.process(change(p00.image(0)))
+    assert advice in positioning.advice(tracker, sample.status)
 
 
 def test_a_first_calibration_that_the_eyes_ignored_is_not_kept(p00):

@@ -19,7 +19,11 @@ from gazeline.sources.stills import read_picture
 from gazeline.tracker import Tracker
 
 Progress = Callable[[int, int | None], None]
-REASONS = {"no_face": "no face", "eyes_closed": "the eyes are closed"}
+REASONS = {
+    "no_face": "no face",
+    "eyes_closed": "the eyes are closed",
+    "eyes_hidden": "the eyes are hidden",
+}
 MAX_FRAMES_A_LOOK = 15
 
 
@@ -54,7 +58,7 @@ def trace_of(
         if (end_s := frame.time_s) > listed[-1].time_s + timing.LONGEST_HOLD_S:
             break
         sample = tracker.process(frame.picture, frame.time_s)
-        if sample.gaze_rad and sample.origin_mm:
+        if sample.gaze_rad and sample.origin_mm and not sample.lids_moving:
             rows.append((frame.time_s, *sample.origin_mm, *sample.gaze_rad))
         progress(done, source.count)
     if listed[-1].time_s > end_s + timing.LONGEST_HOLD_S:

@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Generator, Iterator
+from contextlib import closing
 from pathlib import Path
 
 import cv2
 
 from gazeline.api.pacing import early
 from gazeline.geometry.setup import Setup
+from gazeline.lids.look_ahead import with_whole_blinks
 from gazeline.model.runtime import Model
 from gazeline.personal.profile import Profile
 from gazeline.picture import Size
@@ -40,7 +42,15 @@ def batch_size(source: Source, parallel: bool) -> int:
 def run(
     tracker: Tracker, source: Source, threads: int
 ) -> Generator[tuple[Frame, Sample], None, None]:
-    """Every frame with its sample. On a file, other threads decode and find the face meanwhile."""
+    """Every frame with its sample. A camera's come at once; a file's wait for a blink to show."""
+    with closing(frame_by_frame(tracker, source, threads)) as pairs:
+        yield from pairs if source.camera else with_whole_blinks(pairs)
+
+
+def frame_by_frame(
+    tracker: Tracker, source: Source, threads: int
+) -> Generator[tuple[Frame, Sample], None, None]:
+    """On a file, other threads decode and find the face meanwhile."""
     cv2.setNumThreads(1)  # patches are too small to share out
     parallel = threads > 1 and not source.camera
     size = batch_size(source, parallel)

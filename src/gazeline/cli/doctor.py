@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from gazeline.cli.common import ModelOption
 from gazeline.cli.demo import portrait
 from gazeline.files import data_folder
-from gazeline.model.runtime import Model, shipped_models
+from gazeline.model.runtime import FREE_MODEL, Model, shipped_models
 from gazeline.personal import home
 from gazeline.sources.camera import find_cameras
 from gazeline.sources.desktop import Monitor, monitors
@@ -25,7 +25,7 @@ def describe(monitor: Monitor) -> str:
 
 
 def frame_time_ms(model: Model) -> float:
-    tracker = Tracker(model=model if model.absolute else "compact")
+    tracker = Tracker(model=model if model.absolute else FREE_MODEL)
     picture = read_picture(portrait())
     tracker.process(picture, 0)
     start_s = time.perf_counter()

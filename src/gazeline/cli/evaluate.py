@@ -77,5 +77,9 @@ def evaluate(
             )
     if results:
         for name, scores in (results["protocols"] | results["ablations"]).items():
-            print(f"{name:<16}{scores['error_deg']:.2f}°  (mean of {len(scores['people'])} people)")
+            each = [person["error_deg"] for person in scores["people"].values()]
+            print(
+                f"{name:<16}{scores['error_deg']:.2f}°  (mean of {len(each)} people, "
+                f"{min(each):.2f}° to {max(each):.2f}°; pitch slope {scores['pitch_slope']:.2f})"
+            )
         print(f"Wrote {run / 'report.html'}, results.json and predictions.csv")

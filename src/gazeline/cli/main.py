@@ -16,6 +16,7 @@ from gazeline.cli import (
     export,
     point,
     profile,
+    render,
     serve,
     setup,
     study,
@@ -28,7 +29,7 @@ from gazeline.errors import GazelineError
 EXTRAS = {
     "app": ["PySide6", "Xlib", "jeepney", "pynput"],
     "lab": ["pylsl", "statsmodels", "pandas", "pymovements", "dask", "distributed"],
-    "train": ["torch", "onnx", "safetensors", "huggingface_hub"],
+    "train": ["torch", "onnx", "safetensors", "huggingface_hub", "numba", "threadpoolctl"],
 }
 
 app = typer.Typer(
@@ -47,6 +48,7 @@ for command in (
     serve.serve,
     export.export,
     export.report,
+    render.render,
     train.train,
     evaluate.evaluate,
 ):

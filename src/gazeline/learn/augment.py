@@ -21,12 +21,12 @@ def misalign(patch: Image, rng: np.random.Generator, roll_rad: float) -> Image:
 def lid_travel() -> Array:
     """Pixels by which each point of an eye patch rises for a radian of upward gaze.
 
-    The iris and the upper lid ride on the eyeball, about 11 mm from its centre; the lower lid
+    In real patches the iris and the upper lid travel as on a lever of about 8 mm; the lower lid
     follows by a third; the corners and the skin around stay put.
     """
     across = (1 - ((COLUMNS - 30) / 25) ** 2).clip(0) ** 1.5
     down = np.interp(ROWS, [-4, 10, 18, 26, 38], [0, 1, 1, 0.4, 0])
-    return (11 / 0.625 * across * down).astype(np.float32)
+    return (8 / 0.625 * across * down).astype(np.float32)
 
 
 LID_TRAVEL = lid_travel()
@@ -38,14 +38,21 @@ def redirect(patch: Image, rise_rad: float) -> Image:
     return cv2.remap(patch, COLUMNS, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
-def shut(patch: Image, rng: np.random.Generator) -> Image:
-    """The same eye closed: the skin above is drawn down to a line of lashes."""
-    sag = rng.uniform(-1, 6) * (1 - ((COLUMNS - 30) / 26) ** 2).clip(0) + rng.uniform(16, 21)
-    below = ROWS - sag
-    rows = np.where(below < 0, ROWS / sag * rng.uniform(4, 9), 27 + 0.55 * below).astype("f4")
-    skin = cv2.remap(patch, COLUMNS, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    lashes = np.exp(-((below / rng.uniform(1, 3.5)) ** 2) - ((COLUMNS - 30) / 24) ** 6)
-    return ((60 + 0.75 * skin) * (1 - rng.uniform(0.6, 1) * lashes)).astype(np.uint8)
+def blend_alike(
+    eyes: list[Image], gaze_rad: Array, head_rad: Array, rng: np.random.Generator
+) -> tuple[list[Image], Array, Array]:
+    """Half of the eyes get a share of whichever other one looks most nearly the same way."""
+    apart = np.linalg.norm(gaze_rad[:, None] - gaze_rad, axis=2)
+    np.fill_diagonal(apart, np.inf)
+    partners, shares = apart.argmin(axis=1), rng.uniform(-0.5, 0.5, len(eyes)).clip(0)
+    blends = [
+        cv2.addWeighted(eye, 1 - share, eyes[partner], share, 0)
+        for eye, partner, share in zip(eyes, partners, shares, strict=True)
+    ]
+    gaze_rad, head_rad = (
+        angles + shares[:, None] * (angles[partners] - angles) for angles in (gaze_rad, head_rad)
+    )
+    return blends, gaze_rad, head_rad
 
 
 def roll_angles(angles_rad: Array, roll_rad: Array) -> Array:
@@ -54,50 +61,59 @@ def roll_angles(angles_rad: Array, roll_rad: Array) -> Array:
     return np.stack([cos * pitch - sin * yaw, sin * pitch + cos * yaw], axis=1)
 
 
+def roughen(patch: Image, rng: np.random.Generator) -> Image:
+    """Spoils a grey patch's fine detail, which in a rendered eye holds cues that real ones lack."""
+    kernel = rng.normal(0, 0.12, (3, 3)).astype(np.float32)
+    kernel[1, 1] += 1 - kernel.sum()
+    picture = cv2.filter2D(patch.astype(np.float32), -1, kernel)
+    picture = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.3, 1.3))
+    coarse = rng.standard_normal((rng.integers(6, 18), rng.integers(10, 30)), np.float32)
+    blotches = cv2.resize(coarse, patch.shape[::-1], interpolation=cv2.INTER_CUBIC)
+    return (picture + rng.uniform(0, 25) * blotches).clip(0, 255).astype(np.uint8)
+
+
+def uneven_light(size_px: tuple[int, int], rng: np.random.Generator) -> Array:
+    """Soft patches of light and shade, at most 1, so that shading is no cue to the gaze."""
+    coarse = rng.standard_normal((rng.integers(2, 6), rng.integers(2, 9)), np.float32)
+    exponent = rng.uniform(0.05, 0.45) * cv2.resize(coarse, size_px, interpolation=cv2.INTER_CUBIC)
+    return np.exp(exponent - exponent.max())
+
+
 def degrade(patch: Image, rng: np.random.Generator) -> Image:
-    """Relight the patch and, half the time, see it through a poor camera."""
+    """Relight the patch and, more often than not, see it through a poor camera."""
     height, width = patch.shape[:2]
-    gamma, x_slope, y_slope, poor, shrink, noise, jpeg = rng.random(7)
+    gamma, poor, shrink, noise, jpeg = rng.random(5)
     levels = (np.arange(256, dtype=np.float32) / 255) ** np.float32(2 ** (1.4 * gamma - 0.7))
-    ramp = np.array([[x_slope, y_slope], [1 - y_slope, 1 - x_slope]], np.float32) * 0.5 + 0.5
-    light = cv2.resize(ramp, (width, height)).reshape(height, width, *[1] * (patch.ndim - 2))
-    picture: Array = (200 * cv2.LUT(patch, levels) + 40) * light
-    if poor < 0.5:
+    light = uneven_light((width, height), rng).reshape(height, width, *[1] * (patch.ndim - 2))
+    picture: Array = (cv2.LUT(patch, levels) + 0.2) * light
+    picture *= 220 / picture.max()
+    if poor < 0.6:
         scale = 0.28 + 0.6 * shrink
         size = (round(width * scale), round(height * scale))
         picture = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
         picture += 10 * noise**2 * rng.standard_normal(picture.shape, dtype=np.float32)
     patch = cv2.convertScaleAbs(picture)
-    if poor < 0.15:
+    if poor < 0.2:
         encoded = cv2.imencode(".jpg", patch, (cv2.IMWRITE_JPEG_QUALITY, int(20 + 50 * jpeg)))[1]
         patch = np.asarray(cv2.imdecode(encoded, cv2.IMREAD_UNCHANGED))
     return equalise(cv2.resize(patch, (width, height)))
 
 
-def hide(patch: Image, rng: np.random.Generator) -> Image:
-    """What a grey patch might show with a hand, hair or a plaster over the eye."""
-    height, width = patch.shape
-    if rng.random() < 0.3:  # the skin below the eye, enlarged
-        left = rng.integers(width // 2)
-        return cv2.resize(patch[-height // 5 :, left : left + width // 2], (width, height))
-    picture = np.zeros((height, width), np.float32)
-    for _ in range(2):
-        coarse = rng.standard_normal(np.exp(rng.uniform(0.7, 3.4, 2)).astype(int), np.float32)
-        picture += rng.random() * cv2.resize(coarse, (width, height), interpolation=cv2.INTER_CUBIC)
-    return cv2.convertScaleAbs(picture, alpha=10 ** rng.uniform(-1, 1.7), beta=128)
-
-
 def vary(
-    patches: dict[str, list[Image]], gaze_rad: Array, head_rad: Array, rng: np.random.Generator
+    patches: dict[str, list[Image]],
+    gaze_rad: Array,
+    head_rad: Array,
+    rng: np.random.Generator,
+    is_spared: Array | None = None,
 ) -> tuple[dict[str, list[Image]], Array, Array]:
-    """A batch, misaligned and degraded, with labels to match."""
+    """A batch, misaligned and, unless spared, degraded, with labels to match."""
     rolls = rng.normal(0, 0.06, len(gaze_rad))
-    varied = {
-        name: [
-            degrade(misalign(patch, rng, roll), rng)
-            for patch, roll in zip(images, rolls, strict=True)
-        ]
-        for name, images in patches.items()
-    }
+    varied: dict[str, list[Image]] = {name: [] for name in patches}
+    for name, images in patches.items():
+        for n, image in enumerate(images):
+            patch = misalign(image, rng, rolls[n])
+            varied[name].append(
+                patch if is_spared is not None and is_spared[n] else degrade(patch, rng)
+            )
     head_noise = np.radians(rng.normal(0, [7.5, 5], head_rad.shape))
     return varied, roll_angles(gaze_rad, rolls), roll_angles(head_rad, rolls) + head_noise

@@ -77,6 +77,7 @@ def export(network: GazeNetwork, manifest: Manifest, path: Path) -> None:
         ("encoder", network.encoder, given),
         ("absolute", network.absolute, {"features": features}),
         ("quality", network.quality, {"features": features}),
+        ("lids", network.lids, {"features": features}),
         ("differential", network.differential, {"features": features, "reference": features + 1}),
     ):
         if module:

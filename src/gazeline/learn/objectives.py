@@ -1,35 +1,20 @@
-"""What each kind of network is asked to learn. Calling one draws a batch and gives its loss."""
-
-from functools import cache
+"""What the papers' networks learn. Calling an objective draws a batch and gives its loss."""
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import layer_norm, mse_loss
 
 from gazeline.arrays import Array, Image
-from gazeline.errors import GazelineError
 from gazeline.geometry.angles import MIRROR
 from gazeline.learn import augment
 from gazeline.learn.batches import encode, tensor
-from gazeline.learn.networks.base import GazeNetwork, channels_last
-from gazeline.learn.networks.compact import (
-    CLOSED,
-    FEATURES,
-    HIDDEN,
-    OPEN,
-    TYPICAL_ERROR_RAD,
-    WIDE,
-    compact,
-)
+from gazeline.learn.networks.base import GazeNetwork
+from gazeline.learn.networks.compact import TYPICAL_ERROR_RAD
 from gazeline.learn.networks.i2dnet import LABEL_SCALE
-from gazeline.learn.render import random_pose, render_eye
 from gazeline.learn.samples import Samples
 from gazeline.model.manifest import Inputs
 
 PAIRS_A_PERSON = 10_000
-DRAWN_EYES = 3000
-REDIRECTED, RISE_RAD = 0.25, np.radians(10)
 Batch = tuple[dict[str, list[Image]], Array, Array]
 """Patches, gaze and head angles."""
 
@@ -39,7 +24,8 @@ class Objective(nn.Module):
         super().__init__()
         self.network, self.inputs, self.samples, self.seed = network, inputs, samples, seed
         self.eye_of = samples.eyes()
-        self.of_eye = [np.flatnonzero(self.eye_of == eye) for eye in range(self.eye_of.max() + 1)]
+        in_order = np.argsort(self.eye_of, kind="stable")
+        self.of_eye = np.split(in_order, np.bincount(self.eye_of).cumsum()[:-1])
 
     def take(self, which: Array) -> Batch:
         chosen = self.samples[which]
@@ -114,75 +100,3 @@ class GroupPairs(Objective):
         first, second = (group[:, None] == group).fill_diagonal_(False).nonzero().T
         predicted = self.network.differential(features[first], features[second])
         return (predicted - (gaze[first] - gaze[second])).norm(dim=1).mean() / TYPICAL_ERROR_RAD
-
-
-@cache
-def drawn_eye(number: int) -> tuple[Image, Array, Array, int]:
-    rng = np.random.default_rng(number)
-    gaze, head = random_pose(rng)
-    state = CLOSED if number % 2 else OPEN
-    return render_eye(rng, gaze, head, closed=state == CLOSED), gaze, head, state
-
-
-class GazeAndQuality(Objective):
-    """Gaze, its likely error, and whether the eye is open at all.
-
-    Each eye of each person has a learned offset: the angle between the optical and the visual
-    axis cannot be seen, and a network that must guess it learns faces instead of gaze.
-
-    A wider teacher learns from the same batches, and the network also imitates its answers and
-    features, which are less noisy than the labels.
-    """
-
-    def __init__(self, network: GazeNetwork, inputs: Inputs, samples: Samples, seed: int) -> None:
-        super().__init__(network, inputs, samples, seed)
-        if inputs.colour:
-            raise GazelineError("The compact network takes grey patches only.")
-        self.offsets = nn.Parameter(torch.zeros(len(self.of_eye), 2))
-        self.teacher = channels_last(compact(inputs.colour, inputs.head_pose, WIDE))
-        self.as_teacher = nn.Linear(FEATURES, FEATURES)
-
-    def draw(self, rng: np.random.Generator, which: Array) -> tuple[Batch, Array, Array]:
-        """Also each eye's state, and whether it was recorded and not drawn."""
-        size = len(which)
-        patches, gaze, head = self.take(which)
-        eyes = patches["eye"]
-        states, recorded = np.full(size, OPEN), np.ones((size, 1))
-        for n, luck in enumerate(rng.random(size)):
-            if luck < 0.02:
-                eyes[n], states[n] = augment.shut(eyes[n], rng), CLOSED
-            elif luck < 0.04:
-                eyes[n], states[n] = augment.hide(eyes[n], rng), HIDDEN
-            elif luck < 0.08:
-                eyes[n], gaze[n], head[n], states[n] = drawn_eye(int(rng.integers(DRAWN_EYES)))
-                recorded[n] = 0
-            elif luck < 0.08 + REDIRECTED:
-                rise = rng.normal(0, RISE_RAD)
-                eyes[n] = augment.redirect(eyes[n], rise)
-                gaze[n, 0] += rise
-        return augment.vary(patches, gaze, head, rng), states, recorded
-
-    def forward(self, rng: np.random.Generator, size: int) -> Tensor:
-        which = rng.integers(len(self.samples), size=size)
-        batch, states, recorded = self.draw(rng, which)
-        offsets = 0.2 * (self.offsets - self.offsets.mean(0))[self.eye_of[which]]
-        truth = tensor(self.network, batch[1]) - offsets * tensor(self.network, recorded)
-        is_open = tensor(self.network, states == OPEN)
-
-        def learn(network: GazeNetwork) -> tuple[Tensor, Tensor, Tensor]:
-            assert network.absolute and network.quality
-            features = encode(network, self.inputs, batch[0], batch[2])
-            gaze, quality = network.absolute(features), network.quality(features)
-            error = (gaze - truth).norm(dim=1)
-            surprise = error.detach() / quality[:, 0] + (quality[:, 0] / TYPICAL_ERROR_RAD).log()
-            state_loss = -(quality[np.arange(size), 1 + states] + 1e-9).log()
-            loss = is_open * (error / TYPICAL_ERROR_RAD + 0.3 * surprise) + 0.5 * state_loss
-            return features, gaze, loss.mean()
-
-        features, gaze, loss = learn(self.network)
-        teacher_features, teacher_gaze, teacher_loss = learn(self.teacher)
-        apart = is_open * (gaze - teacher_gaze.detach()).norm(dim=1) / TYPICAL_ERROR_RAD
-        unlike = mse_loss(
-            self.as_teacher(features), layer_norm(teacher_features.detach(), [FEATURES])
-        )
-        return loss + teacher_loss + apart.mean() + 2 * unlike

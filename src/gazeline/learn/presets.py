@@ -1,21 +1,23 @@
 """The named networks, and how each is trained."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
 from msgspec import Struct
-from torch import Tensor, nn
-from torch.optim import SGD, Adam, AdamW, Muon, Optimizer
+from torch import nn
+from torch.optim import SGD, Adam, AdamW, Optimizer
 
 from gazeline.errors import GazelineError
 from gazeline.geometry.normalise import EYE, FACE, PatchShape
 from gazeline.learn import objectives
 from gazeline.learn.datasets.reading import Options
+from gazeline.learn.eye_objectives import GazeAndLids, Student
+from gazeline.learn.muon import Muon
 from gazeline.learn.networks import i2dnet
 from gazeline.learn.networks.base import GazeNetwork, channels_last
-from gazeline.learn.networks.compact import compact
+from gazeline.learn.networks.compact import NARROW, WIDE, compact
 from gazeline.learn.networks.deanet import deanet
 from gazeline.learn.samples import Samples
 from gazeline.model.manifest import Form, Inputs, Labels
@@ -63,29 +65,11 @@ class Recipe(Struct, frozen=True):
         return Options(self.colour, self.inputs.eye, self.refit_pose)
 
 
-def as_matrix(weight: Tensor) -> Tensor:
-    """A view, given that convolutions keep their channels last."""
-    return weight.permute(0, 2, 3, 1).flatten(1) if weight.ndim == 4 else weight
-
-
-class KernelMuon(Muon):
-    """Muon takes matrices only, so it is given views of the kernels."""
-
-    def __init__(self, weights: Sequence[Tensor]) -> None:
-        views = [as_matrix(weight.data) for weight in weights]
-        super().__init__(views, lr=0.01, weight_decay=0.3, momentum=0.9)
-        self.weights = weights
-
-    def step(self, closure: None = None) -> None:  # type: ignore[override]
-        for view, weight in zip(self.param_groups[0]["params"], self.weights, strict=True):
-            view.grad = None if weight.grad is None else as_matrix(weight.grad)
-        super().step()
-
-
 def muon_and_adamw(objective: nn.Module) -> list[Optimizer]:
     large = {p: None for p in objective.parameters() if p.ndim > 1 and p.numel() > 9000}
     rest = [p for p in objective.parameters() if p not in large]
-    return [KernelMuon(list(large)), AdamW(rest, 3e-3, weight_decay=0.02, fused=True)]
+    muon = Muon(large, lr=0.01, weight_decay=0.3, momentum=0.9)
+    return [muon, AdamW(rest, 3e-3, weight_decay=0.02, fused=True)]
 
 
 def rise_then_fall(done: float) -> float:
@@ -96,7 +80,7 @@ def rise_then_fall(done: float) -> float:
 class Preset:
     form: Form
     build: Callable[[Recipe], GazeNetwork]
-    objective: type[objectives.Objective]
+    objective: Callable[..., objectives.Objective]
     batch: int
     examples: Callable[[Samples], int]
     """How many samples or pairs a whole run draws."""
@@ -104,20 +88,54 @@ class Preset:
     schedule: Callable[[float], float] = rise_then_fall
     """The share of the learning rate, from the share of the run that is done."""
     validation: float = 0.04
-    stretch: tuple[float, float] = (1, 1)
+    takes: Callable[[Samples], Samples] = Samples.without_blinks
+    """The part of the given data that it learns from."""
+    teachers: tuple[str, ...] = ()
+    """Presets that are trained first. With the free model, they are the objective's committee."""
     settled: float = 0.15
     """A checkpoint can be chosen once the rate is this low; earlier ones win only by luck."""
 
 
-PRESETS = {
-    "compact": Preset(
+def rendered_only(samples: Samples) -> Samples:
+    if recorded := samples.recorded().sources:
+        raise GazelineError(
+            f"The free model learns from rendered eyes alone, but {recorded[0].name} is recorded. "
+            "Make some with `gazeline render`, or train compact."
+        )
+    return samples
+
+
+def with_recorded(samples: Samples) -> Samples:
+    if samples.is_rendered.all():
+        raise GazelineError("This preset needs recorded eyes. On rendered eyes alone, train free.")
+    return samples
+
+
+def compact_preset(
+    steps: int,
+    takes: Callable[[Samples], Samples],
+    widths: tuple[int, ...] = NARROW,
+    teachers: tuple[str, ...] = (),
+) -> Preset:
+    return Preset(
         "one_eye",
-        lambda recipe: compact(recipe.colour, recipe.head_pose),
-        objectives.GazeAndQuality,
+        lambda recipe: compact(recipe.colour, recipe.head_pose, widths),
+        Student if teachers else GazeAndLids,
         batch=128,
-        examples=lambda samples: 128 * 14_000,
-        stretch=(1.25, 1.1),
+        examples=lambda samples: 128 * steps,
+        takes=takes,
+        teachers=teachers,
+    )
+
+
+PRESETS = {
+    "compact": compact_preset(
+        8000, with_recorded, teachers=("teacher-real", "teacher-mixed", "teacher-wide")
     ),
+    "free": compact_preset(8000, rendered_only),
+    "teacher-real": compact_preset(4000, lambda samples: with_recorded(samples).recorded()),
+    "teacher-mixed": compact_preset(4000, with_recorded),
+    "teacher-wide": compact_preset(7000, with_recorded, WIDE),
     "deanet": Preset(
         "two_eyes",
         lambda recipe: deanet(recipe.inputs, small=False),

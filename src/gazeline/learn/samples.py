@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from textwrap import shorten
 
 import cv2
 import numpy as np
@@ -10,7 +11,7 @@ from gazeline.arrays import Array, Image
 from gazeline.errors import GazelineError
 from gazeline.geometry.angles import MIRROR, scale_depth
 from gazeline.learn.datasets.prepare import Dataset
-from gazeline.learn.datasets.records import FACE, LEFT, RIGHT
+from gazeline.learn.datasets.records import FACE, LEFT, RIGHT, Description
 from gazeline.model.manifest import Form, Labels
 
 NEEDS = {"one_eye": "an eye", "two_eyes": "both eyes of a frame", "face": "the face and both eyes"}
@@ -27,6 +28,7 @@ TABLE = np.dtype(
         ("head_rad", "f4", 2),
         ("scale", "f4"),
         ("screen_mm", "f4", 3),
+        ("lids", "f4", 2),
     ]
 )
 
@@ -60,7 +62,7 @@ def tabulate(dataset: Dataset, number: int, form: Form, labels: Labels) -> Array
     table["dataset"], table["row"], table["part"] = number, index, part
     for name in ("person", "day", "name"):
         table[name] = rows[name][index]
-    for name in ("gaze_rad", "head_rad", "scale", "screen_mm"):
+    for name in ("gaze_rad", "head_rad", "scale", "screen_mm", "lids"):
         table[name] = rows[name][index, part]
     if form == "one_eye":
         table["listed"] = listed[index, part]
@@ -105,11 +107,28 @@ class Samples:
     def people(self) -> list[str]:
         return np.unique(self.table["person"]).tolist()
 
+    @property
+    def is_rendered(self) -> Array:
+        kinds = np.array([dataset.description.is_rendered for dataset in self.datasets])
+        return kinds[self.table["dataset"]]
+
+    @property
+    def sources(self) -> list[Description]:
+        """Of the datasets that these samples come from."""
+        return [self.datasets[number].description for number in np.unique(self.table["dataset"])]
+
+    def recorded(self) -> "Samples":
+        """Those of real people."""
+        return self[~self.is_rendered]
+
+    def without_blinks(self) -> "Samples":
+        return self[~(self.table["lids"][:, 1] > 0)]
+
     def by(self, people: Sequence[str]) -> Array:
         """A mask of these people's samples."""
         if unknown := sorted(set(people) - set(self.people)):
             raise GazelineError(
-                f"There is no {unknown[0]}; the people are {' '.join(self.people)}."
+                f"There is no {unknown[0]}; the people are {shorten(' '.join(self.people), 200)}."
             )
         return np.isin(self.table["person"], people)
 
@@ -134,7 +153,16 @@ class Samples:
         return patches
 
     def split_by_day(self, fraction: float, seed: int) -> tuple["Samples", "Samples"]:
-        """Training and validation samples. Frames of a day are alike, so days are kept whole."""
+        """Training and validation samples. Frames of a day are alike, so days are kept whole.
+
+        Where there are recorded eyes, only those validate.
+        """
+        candidates = self.is_rendered if self.is_rendered.all() else ~self.is_rendered
+        held = np.zeros(len(self), bool)
+        held[candidates] = self[candidates]._some_days(fraction, seed)
+        return self[~held], self[held].without_blinks()
+
+    def _some_days(self, fraction: float, seed: int) -> Array:
         days = np.unique(self.table[["person", "day"]], return_inverse=True)[1]
         if days.max(initial=0) == 0:
             raise GazelineError("Training needs at least two people or days, to validate on one.")
@@ -143,5 +171,4 @@ class Samples:
         # Days that would overshoot the share by much come last.
         order = order[np.argsort(sizes > fraction * len(self) / 2, kind="stable")]
         count = np.searchsorted(np.bincount(days)[order].cumsum(), fraction * len(self)) + 1
-        held = np.isin(days, order[: min(count, len(order) - 1)])
-        return self[~held], self[held]
+        return np.isin(days, order[: min(count, len(order) - 1)])

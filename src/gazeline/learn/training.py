@@ -5,6 +5,7 @@ import logging
 import math
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ from gazeline.learn.networks.deanet import load_imagenet
 from gazeline.learn.presets import PRESETS, Recipe, build
 from gazeline.learn.samples import Samples
 from gazeline.model.manifest import FORMAT_VERSION, Inputs, Manifest
+from gazeline.model.runtime import Model
 
 log = logging.getLogger(__name__)
 VALIDATIONS = 10
@@ -62,20 +64,38 @@ def saved_state(path: Path, identity: str) -> dict[str, Any] | None:
     return state
 
 
+def train_teachers(
+    recipe: Recipe, samples: Samples, run: Path, progress: Progress | None
+) -> list[Model]:
+    """Each in a folder of its own within the run, on the same people as their student."""
+    preset = PRESETS[recipe.preset]
+    for number, name in enumerate(preset.teachers, 1):
+        steps = recipe.steps
+        if steps:  # a shortened run shortens its teachers in proportion
+            steps = math.ceil(steps * PRESETS[name].examples(samples) / preset.examples(samples))
+        log.info("Teacher %d of %d: %s.", number, len(preset.teachers), name)
+        own = msgspec.structs.replace(recipe, preset=name, steps=steps, seed=recipe.seed + number)
+        train(own, samples, run / name, progress)
+    return [Model(run / name / "model.zip") for name in preset.teachers]
+
+
 def train(
     recipe: Recipe, samples: Samples, run: Path, progress: Progress | None = None
 ) -> GazeNetwork:
     """Trains or resumes, writes `run/model.zip`, and returns the network that validated best."""
     preset, path = PRESETS[recipe.preset], run / "checkpoint.pt"
+    samples = preset.takes(samples)
     training, validation = samples.split_by_day(preset.validation, recipe.seed)
     batch = recipe.batch or preset.batch
     steps = recipe.steps or math.ceil(preset.examples(training) / batch)
     identity = run_identity(recipe, samples)
     state = saved_state(path, identity)
+    teachers = train_teachers(recipe, samples, run, progress)
     network = build(recipe)
     if state is None and recipe.preset == "deanet":
         load_imagenet(network)
-    objective = preset.objective(network, recipe.inputs, training, recipe.seed)
+    learner = partial(preset.objective, teachers=teachers) if teachers else preset.objective
+    objective = learner(network, recipe.inputs, training, recipe.seed)
     objective.to(workers.best_device())
     optimisers = preset.optimisers(objective)
     rates = [recipe.rate_share * optimiser.param_groups[0]["lr"] for optimiser in optimisers]
@@ -119,21 +139,16 @@ def train(
 
     if workers.rank() == 0:
         network.load_state_dict(state["best"])
-        sources = [dataset.description for dataset in samples.datasets]
         manifest = Manifest(
             FORMAT_VERSION,
             recipe.preset,
             recipe.inputs,
             samples.labels,
-            training_data=[source.name for source in sources],
+            training_data=[source.name for source in samples.sources],
             training_people=samples.people,
-            licence="; ".join(sorted({source.licence for source in sources})),
+            licence="; ".join(sorted({source.licence for source in samples.sources})),
             steps=steps,
             validation_error_deg=round(state["error_deg"], 3),
-            mean_gaze_rad=tuple(
-                training.table["gaze_rad"].mean(axis=0, dtype=float).round(4).tolist()
-            ),
-            stretch=preset.stretch,
         )
         export(network.cpu(), manifest, run / "model.zip")
     workers.wait_for_all()

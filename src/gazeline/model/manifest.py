@@ -41,4 +41,4 @@ class Manifest(Struct, frozen=True):
     validation_error_deg: float
     mean_gaze_rad: tuple[float, float] = (0, 0)
     stretch: tuple[float, float] = (1, 1)
-    """A network pulls its answers towards the mean gaze; the tracker stretches them by this."""
+    """The tracker scales answers by this about the mean gaze. Only models of 0.1.0 set these."""

@@ -1,7 +1,7 @@
 """From a head pose and its patches to each eye's gaze, for any form of model."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -16,7 +16,7 @@ from gazeline.geometry.angles import (
     scale_depth,
 )
 from gazeline.geometry.normalise import PatchShape, View, equalise
-from gazeline.model.runtime import DEFAULT_MODEL, Model, as_blob
+from gazeline.model.runtime import FREE_MODEL, Model, as_blob
 
 LEFT, RIGHT, FACE = 0, 1, 2
 AS_LEFT_EYES = np.array([[1, 1], MIRROR])
@@ -33,7 +33,7 @@ class Reading:
     gaze_rad: Array
     """As seen from between the eyes, in the pose's `view`.
 
-    DEANet has none until it has references; the compact model's serves to gather those.
+    DEANet has none until it has references; the free model's serves to gather those.
     """
     head_rad: Array
     error_rad: Array
@@ -41,29 +41,38 @@ class Reading:
     open: Array
     closed: Array
     """The chances; what is left is that something hides the eye."""
+    lids: Array = field(default_factory=lambda: np.full((2, 2), np.nan))
+    """Each eye's gap, as a share of its width, and closure. Profiles do not keep these."""
 
 
 class Reader:
     def __init__(self, model: Model) -> None:
         self.model = model
         self._form = model.manifest.inputs.form
-        # The papers' networks answer for any patch, so the compact one says if there is an eye.
-        self._judge = None if model.quality else Reader(Model(DEFAULT_MODEL))
+        # The papers' networks answer for any patch, so the free one says if there is an eye.
+        self._judge = None if model.quality and model.lids else Reader(Model(FREE_MODEL))
 
     def read(self, pose: HeadPose, cut: Cut) -> Reading:
         features = self.encode(pose, cut)
         gaze_rad = None
         if self.model.absolute:
-            mean, stretch = self.model.manifest.mean_gaze_rad, self.model.manifest.stretch
-            gaze_rad = self.from_labels(
-                mean + (self.model.absolute(features) - mean) * stretch, pose
-            )
+            gaze_rad = self.from_labels(self.model.gaze_rad(features), pose)
         if self._judge:
             judged = replace(self._judge.read(pose, cut), features=features)
+            if self.model.quality:
+                judged = replace(judged, error_rad=self.model.quality(features)[:, 0])
             return judged if gaze_rad is None else replace(judged, gaze_rad=gaze_rad)
-        assert self.model.quality and gaze_rad is not None
+        assert self.model.quality and self.model.lids and gaze_rad is not None
         error, is_open, closed, _ = self.model.quality(features).T
-        return Reading(features, gaze_rad, pose.view.head(pose.rotation), error, is_open, closed)
+        return Reading(
+            features=features,
+            gaze_rad=gaze_rad,
+            head_rad=pose.view.head(pose.rotation),
+            error_rad=error,
+            open=is_open,
+            closed=closed,
+            lids=self.model.lids(features),
+        )
 
     def encode(self, pose: HeadPose, cut: Cut) -> Array:
         inputs = self.model.manifest.inputs

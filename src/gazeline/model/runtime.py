@@ -17,6 +17,8 @@ from gazeline.model.manifest import FORMAT_VERSION, Manifest
 
 WEIGHTS = Path(__file__).with_name("weights")
 DEFAULT_MODEL = "compact"
+FREE_MODEL = "free"
+"""Trained on rendered eyes alone, so that any use is allowed."""
 MAX_MODEL_BYTES = 2_000_000_000
 
 
@@ -61,6 +63,12 @@ class Model:
         except (zipfile.BadZipFile, KeyError, msgspec.DecodeError, cv2.error):
             raise GazelineError(f"{self.path} is not a Gazeline model, or it is damaged.") from None
 
+    def gaze_rad(self, features: Array) -> Array:
+        """The absolute head's answer, as tracking and evaluation both take it."""
+        assert self.absolute
+        mean_rad = self.manifest.mean_gaze_rad
+        return mean_rad + (self.absolute(features) - mean_rad) * self.manifest.stretch
+
     def _open(self, archive: zipfile.ZipFile) -> None:
         if sum(member.file_size for member in archive.infolist()) > MAX_MODEL_BYTES:
             raise GazelineError(f"{self.path} unpacks to more than the limit of 2 GB.")
@@ -77,6 +85,7 @@ class Model:
         self.encoder = Graph(archive.read("encoder.onnx"), self.manifest.inputs.names)
         self.absolute = head("absolute.onnx", "features")
         self.quality = head("quality.onnx", "features")
+        self.lids = head("lids.onnx", "features")
         self.differential = head("differential.onnx", "features", "reference")
         if not (self.absolute or self.differential):
             raise KeyError("absolute.onnx")

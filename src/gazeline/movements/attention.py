@@ -36,7 +36,7 @@ class Attention:
         if sample.direction and sample.origin_mm:
             error_deg = (profile and profile.quality.error_deg) or UNCALIBRATED_ERROR_DEG
             hit = self._scene.looked_at(sample.origin_mm, sample.direction, error_deg)
-        if hit is None or sample.time_s is None or sample.person:
+        if hit is None or sample.time_s is None or sample.person or sample.lids_moving:
             return Attended(hit, False)
         # A blink or a few stray samples do not end a dwell.
         if self._name is None or sample.time_s - self._seen_s > GRACE_S:

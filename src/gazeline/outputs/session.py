@@ -13,7 +13,7 @@ from gazeline.movements.events import Event, EventDetector, regard_deg
 from gazeline.outputs.gaze_csv import read_rows
 
 UNKNOWN = (math.nan,) * 3
-STATUSES = ["ok", "eyes_closed", "no_face", "unreadable"]
+STATUSES = ["ok", "eyes_closed", "eyes_hidden", "no_face", "unreadable"]
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 import zipfile
 import zlib
 from collections.abc import Sequence
-from dataclasses import fields
 from pathlib import Path
 from typing import get_args
 
@@ -23,7 +22,7 @@ from gazeline.personal.quality import Quality
 
 FORMAT_VERSION = 1
 MAX_PROFILE_BYTES = 200_000_000
-READING = [field.name for field in fields(Reading)]
+READING = ["features", "gaze_rad", "head_rad", "error_rad", "open", "closed"]
 SHAPES = {
     "look": (),
     "regions": (2, *REGION.size_px[::-1], 3),

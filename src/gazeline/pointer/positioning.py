@@ -10,6 +10,7 @@ from gazeline.geometry.normalise import EYE
 from gazeline.picture import Picture
 from gazeline.pointer.flow import Flow, Stage
 from gazeline.pointer.view import View
+from gazeline.sample import Status
 from gazeline.tracker import Tracker
 
 READY = "Good. Hold still."
@@ -23,7 +24,7 @@ DARK_LEVEL = 35
 TURNED_RAD = math.radians(28)
 
 
-def advice(tracker: Tracker) -> str:
+def advice(tracker: Tracker, status: Status) -> str:
     if tracker.latest is None:
         return "Sit in front of the camera."
     seen, reading, usable = tracker.latest
@@ -36,7 +37,9 @@ def advice(tracker: Tracker) -> str:
         return "Move back a little."
     if np.abs(reading.head_rad).max() > TURNED_RAD:
         return "Face the screen."
-    return READY if usable.any() else "Open your eyes."
+    if usable.any():
+        return READY
+    return "Show your eyes to the camera." if status == "eyes_hidden" else "Open your eyes."
 
 
 def mirror_image(picture: Picture, already_mirrored: bool) -> Image:
@@ -52,7 +55,7 @@ def position(
     ready_s = seen_s = moment.time_s
     watched_s = 0.0
     while moment.time_s - seen_s < patience_s:
-        says, picture = advice(stage.tracker), moment.tick.picture
+        says, picture = advice(stage.tracker, moment.tick.sample.status), moment.tick.picture
         if moment.tick.sample.status == "ok":
             watched_s = watched_s + min(moment.time_s - seen_s, 0.2)
             seen_s = moment.time_s

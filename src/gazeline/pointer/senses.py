@@ -11,10 +11,12 @@ from gazeline.pointer.flow import Moment, Stage
 JUMP_MM = 14.0
 LEAST_CONFIDENCE = 0.3
 BEFORE_BLINK_S = 0.15
+HELD_FOR_SWITCH_S = 0.3
 DOUBT_SHOWN_AFTER_S = 1.5
 FROZEN = "The camera's picture is frozen."
 NO_FACE = "No face in view."
 STRANGER = "This does not look like the person who calibrated. If it is: three slow blinks."
+HIDDEN = "The eyes are covered, or out of the camera's view."
 UNCLEAR = "The eyes cannot be seen well. More light may help."
 
 
@@ -39,8 +41,10 @@ class Senses:
         if tick.repeated:
             self.signal = None
             return None
-        self.signal = self._blinks.update(time_s, sample.status)
-        if reason or not sample.screen_px or self._blinks.lids_moving:
+        # Only shut lids count as a signal: with its edges, a natural blink could seem a long one.
+        is_edge = sample.status == "eyes_closed" and sample.lids_moving
+        self.signal = self._blinks.update(time_s, "ok" if is_edge else sample.status)
+        if reason or self._blinks.lids_moving or not (sample.screen_px or is_edge):
             return Moment(time_s, tick)
         if settings.trigger == "blink" and (self._blinks.busy or self.signal == "long blink"):
             # The lids drag the gaze down as they close, so the point is taken from just before.
@@ -54,6 +58,12 @@ class Senses:
                 before[-1] if before else None,
                 bool(before) and self.signal == "long blink",
             )
+        if sample.lids_moving or not sample.screen_px:
+            # A switch pressed as the lids move means the point that they left.
+            last_s, point = self._recent[-1] if self._recent else (time_s, None)
+            if switched and point and time_s - last_s < HELD_FOR_SWITCH_S:
+                return Moment(time_s, tick, point, True)
+            return Moment(time_s, tick)
         self._smoother.window_s = settings.smoothing_s
         point = self._stage.on_screen(self._smoother.update(time_s, sample.screen_px))
         self._recent.append((time_s, point))
@@ -67,4 +77,6 @@ class Senses:
             return NO_FACE
         if sample.person != USER:
             return STRANGER
+        if sample.status == "eyes_hidden":
+            return HIDDEN
         return UNCLEAR if sample.status == "ok" and sample.confidence < LEAST_CONFIDENCE else ""

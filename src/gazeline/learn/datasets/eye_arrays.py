@@ -1,4 +1,4 @@
-"""`mpiigaze-eyes`: one .npz of single eyes for each person, right eyes mirrored."""
+"""`mpiigaze-eyes` and rendered eyes: an .npz for each person, with right eyes mirrored."""
 
 import zipfile
 from collections import Counter, defaultdict
@@ -9,17 +9,18 @@ import numpy as np
 
 from gazeline.errors import GazelineError
 from gazeline.geometry.angles import MIRROR
+from gazeline.learn.datasets.facts import describe_by_facts
 from gazeline.learn.datasets.reading import Options
-from gazeline.learn.datasets.records import LEFT, RIGHT, Description, Part, Record
+from gazeline.learn.datasets.records import LEFT, RIGHT, UNKNOWN, Description, Part, Record
 
 KEYS = ("image", "gaze_2018", "head", "scale", "is_right", "frame")
+LID_KEYS = ("lid_gap", "closure")
 
 
 def describe(folder: Path) -> Description | None:
     if not any(folder.glob("*.npz")):
         return None
-    licence = "CC BY-NC-SA 4.0" if "mpii" in folder.name.lower() else f"as that of {folder.name}"
-    return Description(folder.name, "2018", licence)
+    return describe_by_facts(folder)
 
 
 def read(folder: Path, options: Options) -> Iterator[Record]:
@@ -29,13 +30,15 @@ def read(folder: Path, options: Options) -> Iterator[Record]:
         listed: Counter[tuple[str, int]] = Counter()
         try:
             with np.load(path) as arrays:
-                eyes = list(zip(*(arrays[key] for key in KEYS), strict=True))
+                columns = [arrays[key] for key in KEYS]
+                columns += [arrays.get(key, [UNKNOWN] * len(columns[0])) for key in LID_KEYS]
+            eyes = list(zip(*columns, strict=True))
         except (KeyError, ValueError, EOFError, zipfile.BadZipFile) as error:
             raise GazelineError(f"{path} must hold equally many {KEYS}: {error}") from None
-        for image, gaze, head, scale, is_right, frame in eyes:
+        for image, gaze, head, scale, is_right, frame, gap, closure in eyes:
             if is_right:
                 image, gaze, head = image[:, ::-1], gaze * MIRROR, head * MIRROR
-            frames[frame][int(is_right)] = Part(image, gaze, head, scale)
+            frames[frame][int(is_right)] = Part(image, gaze, head, scale, lids=(gap, closure))
             listed[frame, int(is_right)] += 1
         for frame, parts in sorted(frames.items()):
             counts = listed[frame, LEFT], listed[frame, RIGHT]

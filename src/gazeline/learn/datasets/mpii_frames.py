@@ -18,7 +18,6 @@ from gazeline.learn.datasets.reading import Options, read_mat, rows
 from gazeline.learn.datasets.records import FACE, LEFT, RIGHT, Part
 from gazeline.picture import Picture
 
-LICENCE = "CC BY-NC-SA 4.0"
 FRAME_SIZE_PX = (1280, 720)
 EYE_LIST = Path("Evaluation Subset", "sample list for eye image")
 SIX_POINTS_MM = np.array(

@@ -4,10 +4,10 @@ import logging
 from collections.abc import Iterator
 from pathlib import Path
 
+from gazeline.learn.datasets.facts import describe_by_facts
 from gazeline.learn.datasets.mpii_frames import (
     EYE_LIST,
     FRAME_SIZE_PX,
-    LICENCE,
     Laptop,
     eye_list,
     six_point_pose,
@@ -25,7 +25,7 @@ def people(folder: Path) -> list[Path]:
 def describe(folder: Path) -> Description | None:
     if not any((person / f"{person.name}.txt").exists() for person in people(folder)):
         return None
-    return Description("MPIIFaceGaze", "2018", LICENCE)
+    return describe_by_facts(folder)
 
 
 def read(folder: Path, options: Options) -> Iterator[Record]:

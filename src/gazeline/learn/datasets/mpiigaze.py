@@ -11,7 +11,8 @@ import numpy as np
 
 from gazeline.errors import GazelineError
 from gazeline.geometry.angles import angles_from_direction
-from gazeline.learn.datasets.mpii_frames import EYE_LIST, LICENCE, Laptop, eye_list
+from gazeline.learn.datasets.facts import MPII_LICENCE
+from gazeline.learn.datasets.mpii_frames import EYE_LIST, Laptop, eye_list
 from gazeline.learn.datasets.reading import (
     Options,
     head_from_vector,
@@ -40,7 +41,7 @@ def describe(folder: Path) -> Description | None:
     path = release(folder)
     if path is None:
         return None
-    return Description("MPIIGaze", "2014" if is_normalised(path) else "2018", LICENCE)
+    return Description("MPIIGaze", "2014" if is_normalised(path) else "2018", MPII_LICENCE)
 
 
 def read(folder: Path, options: Options) -> Iterator[Record]:

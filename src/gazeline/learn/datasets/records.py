@@ -27,6 +27,8 @@ class Part:
     """The normalised distance over the true one; it converts 2018 labels to 2014 labels."""
     screen_mm: Array = field(default_factory=lambda: np.full(3, UNKNOWN))
     """From here to the nearest point of the screen's plane."""
+    lids: tuple[float, float] = (UNKNOWN, UNKNOWN)
+    """The gap as a share of the eye's width, and the share of it that a blink has closed."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ class Description(msgspec.Struct, frozen=True):
     licence: str
     folds: list[list[str]] = []
     """The dataset's own folds; people in none of them are its validation set."""
+    is_rendered: bool = False
 
 
 def row_type(record: Record) -> np.dtype:
@@ -63,6 +66,7 @@ def row_type(record: Record) -> np.dtype:
             ("head_rad", "f4", (3, 2)),
             ("scale", "f4", 3),
             ("screen_mm", "f4", (3, 3)),
+            ("lids", "f4", (3, 2)),
             ("eyes", "u1", (2, *eye.patch.shape)),
             ("face", "u1", face),
         ]
@@ -81,7 +85,7 @@ def as_row(record: Record, kind: np.dtype) -> Array:
                 f"angles, but found {part.patch.shape}, {part.gaze_rad} and {part.head_rad}."
             )
         slot[...], row["has"][side] = part.patch, True
-        for name in ("gaze_rad", "head_rad", "scale", "screen_mm"):
+        for name in ("gaze_rad", "head_rad", "scale", "screen_mm", "lids"):
             row[name][side] = getattr(part, name)
     return row
 

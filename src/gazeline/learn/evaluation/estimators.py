@@ -41,4 +41,4 @@ class Estimator:
                 found.append(model.encoder(*(blobs[name] for name in model.manifest.inputs.names)))
             return np.concatenate(found)
 
-        return cls(features, model.absolute, model.differential, model.quality)
+        return cls(features, model.absolute and model.gaze_rad, model.differential, model.quality)

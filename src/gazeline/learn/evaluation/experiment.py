@@ -39,8 +39,13 @@ def load(folders: Sequence[Path], options: Options, form: Form, labels: Labels |
 
 
 def folds_by_person(samples: Samples, count: int | None) -> list[Fold]:
-    """By default, the dataset's own folds if it has any, and otherwise one for each person."""
-    people, own = samples.people, samples.datasets[0].description.folds
+    """By default, the dataset's own folds if it has any, and otherwise one for each person.
+
+    Beside recorded people, rendered ones are never tested, and train in every fold.
+    """
+    tested = samples.recorded() or samples
+    people, own = tested.people, tested.sources[0].folds
+    rendered = sorted(set(samples.people) - set(people))
     if own and count is None:
         tests = [present for fold in own if (present := [who for who in fold if who in people])]
     else:
@@ -51,7 +56,8 @@ def folds_by_person(samples: Samples, count: int | None) -> list[Fold]:
             f"{len(people)} people cannot be split into {max(len(tests), 2)} folds."
         )
     return [
-        Fold([who for other in tests if other is not test for who in other], test) for test in tests
+        Fold([who for other in tests if other is not test for who in other] + rendered, test)
+        for test in tests
     ]
 
 
@@ -64,11 +70,12 @@ def ablations(recipe: Recipe) -> dict[str, Recipe]:
 def estimate_people(
     estimator: Estimator, samples: Samples, people: Sequence[str], low_resolution: bool
 ) -> People:
-    listed = samples[samples.table["listed"] > 0]
+    listed = samples[samples.table["listed"] > 0].without_blinks()
+    present = set(listed.people)
     return {
         who: estimate(estimator, listed[listed.table["person"] == who], low_resolution)
         for who in people
-        if who in listed.people
+        if who in present
     }
 
 

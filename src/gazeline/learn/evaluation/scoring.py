@@ -41,6 +41,14 @@ def screen_error_mm(samples: Samples, gaze_rad: Array) -> Array:
     return np.linalg.norm(hits[0] - hits[1], axis=1)
 
 
+def pitch_slope(gaze_rad: Array, truth_rad: Array) -> float:
+    """How far the estimate rises for each degree that the gaze does; NaN if the gaze never does."""
+    true_rise = truth_rad[:, 0] - truth_rad[:, 0].mean()
+    return (
+        float(gaze_rad[:, 0] @ true_rise / (true_rise @ true_rise)) if true_rise.any() else np.nan
+    )
+
+
 def score_person(estimates: Estimates, protocol: str, labels: Labels) -> Scores | None:
     scored = np.isfinite(estimates.gaze_rad[protocol][:, 0])
     if not scored.any():
@@ -60,6 +68,7 @@ def score_person(estimates: Estimates, protocol: str, labels: Labels) -> Scores 
     weights = samples.table["listed"].astype(int)
     return {
         "count": int(weights.sum()),
+        "pitch_slope": pitch_slope(gaze, truth),
         **{name: float(np.average(values, weights=weights)) for name, values in errors.items()},
     }
 
@@ -77,7 +86,7 @@ def score(people: Mapping[str, Estimates], labels: Labels) -> dict[str, Scores]:
         if each:
             means = {
                 key: fmean(p[key] for p in each.values())
-                for key in ("error_deg", "pitch_deg", "yaw_deg", "screen_mm")
+                for key in ("error_deg", "pitch_deg", "yaw_deg", "screen_mm", "pitch_slope")
             }
             spread = float(np.std([person["error_deg"] for person in each.values()]))
             results[protocol] = {**means, "spread_deg": spread, "people": each}

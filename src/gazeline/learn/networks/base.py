@@ -15,12 +15,14 @@ class GazeNetwork(nn.Module):
         absolute: nn.Module | None = None,
         differential: nn.Module | None = None,
         quality: nn.Module | None = None,
+        lids: nn.Module | None = None,
     ) -> None:
         super().__init__()
         self.encoder = encoder
         self.absolute = absolute
         self.differential = differential
         self.quality = quality
+        self.lids = lids
 
 
 def channels_last(network: GazeNetwork) -> GazeNetwork:

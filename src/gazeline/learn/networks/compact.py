@@ -51,4 +51,7 @@ class Quality(nn.Module):
 def compact(colour: bool, head_pose: bool, widths: tuple[int, ...] = NARROW) -> GazeNetwork:
     absolute = nn.Sequential(nn.Linear(FEATURES, 2), Scale(0.2))
     encoder = Encoder(3 if colour else 1, head_pose, widths)
-    return GazeNetwork(encoder, absolute, quality=Quality())
+    gap_and_closure = nn.Sequential(
+        nn.Linear(FEATURES, 32), nn.SiLU(), nn.Linear(32, 2), Scale(0.3)
+    )
+    return GazeNetwork(encoder, absolute, quality=Quality(), lids=gap_and_closure)
