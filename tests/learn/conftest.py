@@ -34,9 +34,8 @@ def few_eyes(data, tmp_path_factory):
 @pytest.fixture(scope="session")
 def rendered(data, tmp_path_factory):
     """Thirty rendered people, with 16 looks each."""
-    from gazeline.learn.datasets.facts import Rendering
     from gazeline.learn.rendering.dataset import render_people
 
     folder = tmp_path_factory.mktemp("rendered")
-    render_people(data / "eye-model", folder, 30, Rendering(seed=7, looks=16), cores=1)
+    render_people(data / "eye-model", folder, 30, looks=16, seed=7, cores=1)
     return folder

@@ -1,6 +1,8 @@
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 from helpers import write
@@ -97,6 +99,25 @@ def test_a_run_is_the_same_on_any_number_of_cores_and_goes_on(gazeline, data, re
     assert first.stat().st_mtime_ns == written
     assert (columns(Path("eyes"))["image"] == columns(rendered)["image"][:96]).all()
     gazeline(*command[:-1], 8, fails_with="another --seed")
+
+
+@pytest.mark.parametrize(
+    ("key", "change", "message"),
+    [
+        ("mean_mm", lambda values: values / 1000, "not in mm"),
+        ("triangles", lambda values: values + 1, "from 0 to 871"),
+        ("uv", lambda values: values[:100], "shape"),
+        ("eyeball", None, "512x512"),
+    ],
+)
+def test_a_faulty_eye_model_is_refused(gazeline, data, key, change, message):
+    shutil.copytree(data / "eye-model", "mine", copy_function=shutil.copyfile)
+    mesh = dict(np.load("mine/eye-region.npz"))
+    if change:
+        np.savez("mine/eye-region.npz", **mesh | {key: change(mesh[key])})
+    else:
+        cv2.imwrite("mine/eyeball/brown.jpg", np.zeros((64, 64), np.uint8))
+    gazeline("render", "mine", "-o", "eyes", fails_with=message)
 
 
 def test_wrong_folders_are_refused_before_anything_is_written(gazeline, data):

@@ -1,5 +1,7 @@
 """The rules over time, on made-up lids."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from helpers import looking_at
@@ -10,6 +12,7 @@ from gazeline import GazelineError
 from gazeline.lids.blinks import BlinkWatch
 from gazeline.lids.eyelids import Eyelids
 from gazeline.lids.look_ahead import with_whole_blinks
+from gazeline.sample import Eye
 
 LETTERS = {"steady": ".", "falling": "f", "blinking": "b", "shut": "#", "hidden": "H"}
 OPEN = [1.0] * 10
@@ -79,6 +82,31 @@ def test_a_hand_that_passes_for_one_closed_eye_is_no_closure():
 def test_someone_with_one_eye_can_close_it():
     patched = (True, False)
     assert phases([lids(0.3, 0, patched)] * 3 + [lids(0, 1, patched)] * 3) == "...###"
+
+
+def test_a_cover_that_comes_and_goes_is_never_a_blink():
+    frames = [lids(0.3)] * 5 + [lids(0.2, 0.3), lids(0, 1)] + [lids(0, 0, (True, True))] * 4
+    found = phases([*frames, lids(0, 1), lids(0.2, 0.3), *[lids(0.3)] * 8])
+    assert found.startswith(".....b#HHHHHH")
+    assert set(found[7:]) == {"H", "."}
+    statuses = {"b": "eyes_closed", "#": "eyes_closed", "H": "eyes_hidden", ".": "no_face"}
+    live = [looking_at(n / 30, None, status=statuses[letter]) for n, letter in enumerate(found)]
+    assert "eyes_closed" not in [sample.status for _, sample in with_whole_blinks(enumerate(live))]
+
+
+def test_a_wink_leaves_the_other_eye_working():
+    wink = replace(
+        lids(0.3), gap=np.array([0, 0.3]), closure=np.array([1, 0]), is_open=np.array([False, True])
+    )
+    assert set(phases([lids(0.3)] * 5 + [wink] * 30)) == {"."}
+
+
+def test_a_file_that_ends_as_the_lids_fall():
+    ending = [
+        replace(falling(n / 30), left=Eye((0, 0, 500), openness, (0, 0)))
+        for n, openness in enumerate([0.9, 0.6])
+    ]
+    assert {sample.status for _, sample in with_whole_blinks(enumerate(ending))} == {"eyes_closed"}
 
 
 def falling(time_s):

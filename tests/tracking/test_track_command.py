@@ -113,7 +113,7 @@ def test_the_demo_and_the_doctor_need_nothing(gazeline):
         == hopper().shape
     )
     report = gazeline("doctor").out
-    assert "compact, deanet-small, i2dnet-small" in report
+    assert "compact, deanet-small, free, i2dnet-small" in report
     assert "frames a second" in report
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 from typer import Option
 
-from gazeline.cli.common import ForceOption
+from gazeline.cli.common import ForceOption, ModelOption
 from gazeline.errors import GazelineError
 from gazeline.files import check_output
 from gazeline.geometry.angles import angle_between
@@ -28,6 +28,7 @@ def unused_name() -> Path:
 
 def demo(
     output: Annotated[Path | None, Option("--output", "-o", help="The annotated picture.")] = None,
+    model: ModelOption = None,
     force: ForceOption = False,
 ) -> None:
     """Track a portrait, to show that everything works. Needs no camera."""
@@ -36,7 +37,7 @@ def demo(
     if not is_picture(output):
         raise GazelineError("The output must be a picture, such as demo.png.")
     check_overlay(output, 1)
-    tracker, picture = Tracker(), read_picture(portrait())
+    tracker, picture = Tracker(model=model), read_picture(portrait())
     sample = tracker.process(picture)
     if sample.gaze_rad is None:
         raise GazelineError(f"The portrait gave {sample.status}. Run `gazeline doctor`.")

@@ -19,9 +19,9 @@ def render(
     threads: ThreadsOption = None,
 ) -> None:
     """Render labelled eyes of made-up people, to train on."""
-    from gazeline.learn.datasets.facts import Rendering
     from gazeline.learn.rendering.dataset import render_people
 
     with progress_bar("Rendering people") as advance:
-        render_people(assets, data, people, Rendering(seed, looks), threads, advance)
-    say(f"{data} holds {2 * people * looks:,} rendered eyes. Give it to `gazeline train`.")
+        render_people(assets, data, people, looks, seed, threads, advance)
+    count = 2 * looks * len(list(data.glob("*.npz")))
+    say(f"{data} holds {count:,} rendered eyes. Give it to `gazeline train`.")

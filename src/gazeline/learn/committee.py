@@ -31,6 +31,11 @@ def encode(model: Model, eyes: list[Image], head_rad: Array) -> Array:
     return model.encoder(*(given[name] for name in model.manifest.inputs.names))
 
 
+def unstretched_rad(model: Model, features: Array) -> Array:
+    assert model.absolute
+    return model.absolute(features)
+
+
 @dataclass(frozen=True, eq=False)
 class Habit:
     """A model's mean answer, and how far it moves for each radian of gaze, in pitch and yaw."""
@@ -42,7 +47,7 @@ class Habit:
     def of(cls, model: Model, samples: Samples) -> "Habit":
         truth_rad = samples.table["gaze_rad"] - samples.table["gaze_rad"].mean(axis=0)
         features = encode(model, samples.patches()["eye"], samples.table["head_rad"])
-        answers_rad = model.gaze_rad(features)
+        answers_rad = unstretched_rad(model, features)
         slopes = (answers_rad * truth_rad).sum(axis=0) / (np.square(truth_rad).sum(axis=0) + 1e-9)
         return cls(answers_rad.mean(axis=0), slopes.clip(LEAST_SLOPE, 1))
 
@@ -71,7 +76,7 @@ class Committee:
     def lesson(self, eyes: list[Image], head_rad: Array) -> Lesson:
         features = {teacher: encode(teacher, eyes, head_rad) for teacher in self.teachers}
         votes = [
-            (teacher.gaze_rad(features[teacher]) - habit.mean_rad) / habit.slopes
+            (unstretched_rad(teacher, features[teacher]) - habit.mean_rad) / habit.slopes
             for teacher, habit in self._voters.items()
         ]
         weights = [FREE_VOTE if teacher is self._free else 1 for teacher in self._voters]

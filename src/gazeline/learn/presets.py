@@ -100,7 +100,7 @@ def rendered_only(samples: Samples) -> Samples:
     if recorded := samples.recorded().sources:
         raise GazelineError(
             f"The free model learns from rendered eyes alone, but {recorded[0].name} is recorded. "
-            "Make some with `gazeline render`, or train compact."
+            "Train compact on it, or evaluate free on it with --test."
         )
     return samples
 

@@ -4,7 +4,7 @@ import hashlib
 import logging
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -47,9 +47,10 @@ def validation_error_deg(network: GazeNetwork, inputs: Inputs, samples: Samples)
     return float(error_deg(truth[other] + difference, truth).mean())
 
 
-def run_identity(recipe: Recipe, samples: Samples) -> str:
+def run_identity(recipe: Recipe, samples: Samples, guests: Sequence[Model]) -> str:
     labels = samples.table[["person", "name", "part"]].tolist(), samples.table["gaze_rad"].tobytes()
-    return hashlib.sha256(msgspec.json.encode((recipe, labels))).hexdigest()
+    facts = recipe, labels, *(guest.identity for guest in guests)
+    return hashlib.sha256(msgspec.json.encode(facts)).hexdigest()
 
 
 def saved_state(path: Path, identity: str) -> dict[str, Any] | None:
@@ -62,6 +63,12 @@ def saved_state(path: Path, identity: str) -> dict[str, Any] | None:
             "Repeat those to resume it, or choose another folder."
         )
     return state
+
+
+def check_guests(recipe: Recipe, guests: Sequence[Model]) -> None:
+    for guest in guests:
+        if not (PRESETS[recipe.preset].teachers and guest.quality):
+            raise GazelineError("--teacher is for compact, and takes a model of that network.")
 
 
 def train_teachers(
@@ -80,17 +87,25 @@ def train_teachers(
 
 
 def train(
-    recipe: Recipe, samples: Samples, run: Path, progress: Progress | None = None
+    recipe: Recipe,
+    samples: Samples,
+    run: Path,
+    progress: Progress | None = None,
+    guests: Sequence[Model] = (),
 ) -> GazeNetwork:
-    """Trains or resumes, writes `run/model.zip`, and returns the network that validated best."""
+    """Trains or resumes, writes `run/model.zip`, and returns the network that validated best.
+
+    `guests` are finished models that join the preset's own teachers.
+    """
+    check_guests(recipe, guests)
     preset, path = PRESETS[recipe.preset], run / "checkpoint.pt"
     samples = preset.takes(samples)
     training, validation = samples.split_by_day(preset.validation, recipe.seed)
     batch = recipe.batch or preset.batch
     steps = recipe.steps or math.ceil(preset.examples(training) / batch)
-    identity = run_identity(recipe, samples)
+    identity = run_identity(recipe, samples, guests)
     state = saved_state(path, identity)
-    teachers = train_teachers(recipe, samples, run, progress)
+    teachers = [*train_teachers(recipe, samples, run, progress), *guests]
     network = build(recipe)
     if state is None and recipe.preset == "deanet":
         load_imagenet(network)
@@ -139,14 +154,21 @@ def train(
 
     if workers.rank() == 0:
         network.load_state_dict(state["best"])
+        # What a teacher has seen, its student has seen.
+        data = [source.name for source in samples.sources]
+        people, licences = set(samples.people), {source.licence for source in samples.sources}
+        for guest in guests:
+            data += guest.manifest.training_data
+            people |= set(guest.manifest.training_people)
+            licences |= set(guest.manifest.licence.split("; "))
         manifest = Manifest(
             FORMAT_VERSION,
             recipe.preset,
             recipe.inputs,
             samples.labels,
-            training_data=[source.name for source in samples.sources],
-            training_people=samples.people,
-            licence="; ".join(sorted({source.licence for source in samples.sources})),
+            training_data=list(dict.fromkeys(data)),
+            training_people=sorted(people),
+            licence="; ".join(sorted(licences)),
             steps=steps,
             validation_error_deg=round(state["error_deg"], 3),
         )

@@ -12,7 +12,7 @@ from typing import Literal
 
 import numpy as np
 
-from gazeline.lids.eyelids import WIDE_GAP, Eyelids
+from gazeline.lids.eyelids import CLOSURE_RISE, WIDE_GAP, Eyelids
 
 Phase = Literal["steady", "falling", "blinking", "shut", "hidden"]
 """Falling lids may be a look's or a blink's. Blinking ones are on their way down or up."""
@@ -21,10 +21,11 @@ RECENT_S, LONGEST_GAP_S = 0.3, 0.5
 FALL, DIP = 0.05, 0.12
 """Shares of the recent gap: a fall is watched, and a dip that comes straight back was a blink."""
 NOISE_MULTIPLE, STEPS_TO_KNOW_NOISE = 3, 10
-CLOSURE_RISE = 0.18
 DRAGGED_RAD = math.radians(3)
 """Beside a blink, a gaze that is this much too low is still the lids' doing."""
 LOOK_SETTLES_S, HALF_CLOSED_SETTLES_S, LONGEST_MOVE_S = 0.12, 0.3, 0.6
+COVER_MOVES_S = 0.3
+"""A cover that comes or goes can pass for lids for so long."""
 SMALLEST_GAP = 0.05
 NEITHER = np.zeros(2, bool)
 
@@ -63,13 +64,12 @@ def change_from(recent: deque[Level], now: Level) -> tuple[float, float, float]:
 
 
 def levels_of(time_s: float, lids: Eyelids) -> dict[int, Level]:
-    """For each eye that is not hidden."""
+    """For each open eye. One that winks or is being covered says nothing of a blink."""
     rows = zip(lids.gap.tolist(), lids.closure.tolist(), lids.pitch_rad.tolist(), strict=True)
-    is_seen = lids.is_seen
     return {
         eye: Level(time_s, max(gap, SMALLEST_GAP), closure, pitch_rad)
         for eye, (gap, closure, pitch_rad) in enumerate(rows)
-        if is_seen[eye]
+        if lids.is_open[eye]
     }
 
 
@@ -78,7 +78,7 @@ class BlinkWatch:
 
     def __init__(self) -> None:
         self._phase: Phase = "steady"
-        self._time_s = -math.inf
+        self._time_s = self._hidden_s = self._not_shut_s = -math.inf
         self._followed = NEITHER
         """The eyes that were open when the lids were last steady."""
         self._recent: list[deque[Level]] = [deque(maxlen=60), deque(maxlen=60)]
@@ -91,16 +91,21 @@ class BlinkWatch:
     def update(self, time_s: float | None, lids: Eyelids) -> Phase:
         """A still, which has no time, is judged by itself."""
         if time_s is None:
-            if lids.is_open.any():
-                return "steady"
-            return "shut" if lids.are_shut(lids.is_seen) else "hidden"
+            return "steady" if lids.is_open.any() else lids.without_gaze(NEITHER)
         if not 0 < time_s - self._time_s <= LONGEST_GAP_S:
             self._start_afresh()
         self._time_s = time_s
-        if not lids.is_open.any():
-            return self._without_open_eye(lids)
-        levels = levels_of(time_s, lids)
-        self._follow(self._change(time_s, levels))
+        phase = self._with_open_eye(lids) if lids.is_open.any() else self._without_open_eye(lids)
+        if phase == "hidden":
+            self._hidden_s = time_s
+        if phase != "shut":
+            self._not_shut_s = time_s
+        is_uncovering = 0 <= time_s - self._hidden_s < COVER_MOVES_S
+        return "hidden" if is_uncovering and phase in ("blinking", "shut") else phase
+
+    def _with_open_eye(self, lids: Eyelids) -> Phase:
+        levels = levels_of(self._time_s, lids)
+        self._follow(self._change(self._time_s, levels))
         self._measure_noise(fmean([level.gap for level in levels.values()]))
         if self._phase == "steady":
             self._remember(levels, lids)
@@ -108,12 +113,15 @@ class BlinkWatch:
 
     def _without_open_eye(self, lids: Eyelids) -> Phase:
         self._last_gap = None
-        if not lids.are_shut(self._followed if self._followed.any() else lids.is_seen):
+        # Until a closure has lasted, every eye that was open before it must agree.
+        is_new = self._time_s - self._not_shut_s < COVER_MOVES_S
+        phase = lids.without_gaze(self._followed if is_new else NEITHER)
+        if phase == "hidden":
             self._start_afresh()
-            return "hidden"
-        self._phase = "blinking"
-        self._move.clear()
-        return "shut"
+        else:
+            self._phase = "blinking"
+            self._move.clear()
+        return phase
 
     def _change(self, time_s: float, levels: dict[int, Level]) -> Change:
         if known := [eye for eye in levels if self._recent[eye]]:
@@ -128,7 +136,9 @@ class BlinkWatch:
     def _follow(self, change: Change) -> None:
         # The least change of the gap that this camera's noise does not explain.
         tolerance = max(FALL, NOISE_MULTIPLE * median(self._steps))
-        is_up = change.gap_share > 1 - tolerance and change.closure_rise < CLOSURE_RISE / 2
+        # After a blink the lids creep up the last little way, long after the gaze is right.
+        shortfall = max(tolerance, DIP) if self._phase == "blinking" else tolerance
+        is_up = change.gap_share > 1 - shortfall and change.closure_rise < CLOSURE_RISE / 2
         if self._phase == "steady" and is_up and not change.is_plunge:
             return
         was_shut = self._phase == "blinking" and not self._move
@@ -149,7 +159,9 @@ class BlinkWatch:
         lids_bounced = depth > max(DIP, 1.5 * tolerance) and risen > max(tolerance, depth / 2)
         gaze_bounced = lowest.is_plunge and change.pitch_fall_rad < DRAGGED_RAD
         knows_noise = len(self._steps) > STEPS_TO_KNOW_NOISE
-        return change.closure_rise > CLOSURE_RISE or (knows_noise and (lids_bounced or gaze_bounced))
+        return change.closure_rise > CLOSURE_RISE or (
+            knows_noise and (lids_bounced or gaze_bounced)
+        )
 
     def _has_settled(self, change: Change, tolerance: float) -> bool:
         if change.time_s - self._move[0].time_s > LONGEST_MOVE_S:
@@ -172,7 +184,7 @@ class BlinkWatch:
         for eye, recent in enumerate(self._recent):
             while recent and recent[0].time_s < self._time_s - RECENT_S:
                 recent.popleft()
-            if lids.is_open[eye]:
+            if eye in levels:
                 recent.append(levels[eye])
 
     def _start_afresh(self) -> None:

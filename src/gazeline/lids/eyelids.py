@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -13,7 +14,8 @@ from gazeline.picture import Size
 WIDE_GAP = 0.33
 """The gap between the lids of a wide open eye, as a share of its width."""
 LIKELY, SURE = 0.5, 0.9
-LOPSIDED_CLOSURE = 0.3
+CLOSURE_RISE, LOPSIDED_CLOSURE = 0.18, 0.3
+"""More than a look downward adds to the closure, and more than two eyes differ in it."""
 MAX_LONE_ERROR_RAD = math.radians(8)
 """An eye this unclear, with the other closed or hidden, is most likely so too."""
 
@@ -36,13 +38,19 @@ class Eyelids:
     def is_seen(self) -> Array:
         return self.hidden_chance < LIKELY
 
-    def are_shut(self, which: Array) -> bool:
-        """Whether these eyes, none of them open, are closed and not covered.
+    def without_gaze(self, expected: Array) -> Literal["shut", "blinking", "hidden"]:
+        """What to make of the eyes, when neither is open and clear.
 
-        A closure can click, and a hand may pass for one closed eye, so doubt means covered.
+        A closure can click, and a hand may pass for one closed eye, so if an `expected` eye is
+        hidden, both are.
         """
+        which = expected | self.is_seen
         closed, hidden = self.closed_chance[which], self.hidden_chance[which]
-        return bool(closed.max(initial=0) > LIKELY / 2 and closed.sum() > 2 * hidden.sum())
+        if not which.any() or hidden.sum() > max(closed.sum() / 2, LIKELY):
+            return "hidden"
+        if closed.max() > LIKELY:
+            return "shut"
+        return "blinking" if self.closure[which].max() > CLOSURE_RISE else "hidden"
 
 
 def in_frame(mesh: Mesh, size_px: Size) -> list[bool]:

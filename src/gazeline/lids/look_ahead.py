@@ -1,10 +1,11 @@
 """In a file the next frames are at hand, so a blink can be marked from its very first frame."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TypeVar
 
-from gazeline.lids.blinks import DRAGGED_RAD
+from gazeline.lids.blinks import COVER_MOVES_S, DIP, DRAGGED_RAD
 from gazeline.sample import Eye, Sample, Status
 
 T = TypeVar("T")
@@ -21,7 +22,7 @@ def judged(sample: Sample, status: Status) -> Sample:
     return replace(
         sample,
         status=status,
-        lids_moving=True,
+        lids_moving=status == "eyes_closed",
         gaze_rad=None,
         direction=None,
         screen_px=None,
@@ -41,20 +42,53 @@ def is_suspect(sample: Sample, before: Sample | None) -> bool:
     return before.gaze_rad is None or before.gaze_rad[0] - sample.gaze_rad[0] > DRAGGED_RAD
 
 
-def with_whole_blinks(pairs: Iterable[tuple[T, Sample]]) -> Iterator[tuple[T, Sample]]:
+def is_closing(first: Sample, last: Sample) -> bool:
+    start, end = (sum(eye.openness for eye in (s.left, s.right) if eye) for s in (first, last))
+    return end < (1 - DIP) * start
+
+
+def with_first_frames(pairs: Iterable[tuple[T, Sample]]) -> Iterator[tuple[T, Sample]]:
     """Holds the frames of falling lids until they turn out to be a blink's or a look's."""
     held: list[tuple[T, Sample]] = []
     before = None
-    try:
-        for frame, sample in pairs:
-            if is_suspect(sample, before):
-                held.append((frame, sample))
-            else:
-                yield from ((earlier, judged(own, sample.status)) for earlier, own in held)
-                held.clear()
-                yield frame, sample
-            before = sample
-    except Exception:
-        yield from held  # a damaged file still gives every frame before the damage
-        raise
+    for frame, sample in pairs:
+        if is_suspect(sample, before):
+            held.append((frame, sample))
+        else:
+            yield from ((earlier, judged(own, sample.status)) for earlier, own in held)
+            held.clear()
+            yield frame, sample
+        before = sample
+    ending: Status = "eyes_closed" if held and is_closing(held[0][1], held[-1][1]) else "ok"
+    yield from ((frame, judged(sample, ending)) for frame, sample in held)
+
+
+def with_arriving_covers(pairs: Iterable[tuple[T, Sample]]) -> Iterator[tuple[T, Sample]]:
+    """Eyes that seem to close just before they are hidden were being covered."""
+    held: deque[tuple[T, Sample]] = deque()
+    for frame, sample in pairs:
+        if sample.status == "eyes_closed" and sample.time_s is not None:
+            while held and not 0 < sample.time_s - (held[0][1].time_s or 0) < COVER_MOVES_S:
+                yield held.popleft()
+            held.append((frame, sample))
+            continue
+        for earlier, own in held:
+            yield earlier, judged(own, sample.status) if sample.status == "eyes_hidden" else own
+        held.clear()
+        yield frame, sample
     yield from held
+
+
+def with_whole_blinks(pairs: Iterable[tuple[T, Sample]]) -> Iterator[tuple[T, Sample]]:
+    """A damaged file still gives every frame before the damage, and then its error."""
+    errors = []
+
+    def until_error() -> Iterator[tuple[T, Sample]]:
+        try:
+            yield from pairs
+        except Exception as error:
+            errors.append(error)
+
+    yield from with_arriving_covers(with_first_frames(until_error()))
+    if errors:
+        raise errors[0]

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from gazeline.arrays import Array
-from gazeline.face.eyelids import ENDS
+from gazeline.face.mesh import CORNERS
 from gazeline.movements.smoothing import Point
 from gazeline.pointer.flow import Flow, Moment, Stage, wait
 from gazeline.pointer.positioning import position
@@ -20,6 +20,7 @@ from gazeline.study.systems import Gate, System
 DOTS = [(x, y) for y in (0.08, 0.5, 0.92) for x in (0.06, 0.5, 0.94)]
 CLICKS_A_DOT = 5
 UNAIDED_CLICK_S = 0.9
+EYE_OUTLINES = np.c_[[[385, 386, 387, 380, 374, 373], [158, 159, 160, 153, 145, 144]], CORNERS]
 PATCH_PX = (10, 6)
 RIDGE = 1.0
 STARE_S, STARE_POINTS = 5.0, 50
@@ -44,7 +45,7 @@ class WebGazerStyle(System):
         if (latest := self._stage.tracker.latest) is None:
             return None
         eyes = []
-        for outline in latest[0].face.mesh.points_px[ENDS, :2]:
+        for outline in latest[0].face.mesh.points_px[EYE_OUTLINES, :2]:
             (x, y), (width, height) = outline.min(axis=0), np.ptp(outline, axis=0) / PATCH_PX
             matrix = np.array([[width, 0, x + width / 2], [0, height, y + height / 2], [0, 0, 1]])
             eyes.append(cv2.equalizeHist(latest[0].picture.grey(matrix, PATCH_PX)))

@@ -25,6 +25,8 @@ def describe(folder: Path) -> Description | None:
 
 def read(folder: Path, options: Options) -> Iterator[Record]:
     options.require_ready_made(folder.name)
+    if (folder / "eye-region.npz").exists():
+        raise GazelineError(f"{folder} is an eye model. Make data from it with `gazeline render`.")
     for path in sorted(folder.glob("*.npz")):
         frames: dict[str, dict[int, Part]] = defaultdict(dict)
         listed: Counter[tuple[str, int]] = Counter()
@@ -33,7 +35,9 @@ def read(folder: Path, options: Options) -> Iterator[Record]:
                 columns = [arrays[key] for key in KEYS]
                 columns += [arrays.get(key, [UNKNOWN] * len(columns[0])) for key in LID_KEYS]
             eyes = list(zip(*columns, strict=True))
-        except (KeyError, ValueError, EOFError, zipfile.BadZipFile) as error:
+        except (EOFError, zipfile.BadZipFile):
+            raise GazelineError(f"{path} is damaged. Remove it, or make it again.") from None
+        except (KeyError, ValueError) as error:
             raise GazelineError(f"{path} must hold equally many {KEYS}: {error}") from None
         for image, gaze, head, scale, is_right, frame, gap, closure in eyes:
             if is_right:

@@ -15,6 +15,8 @@ class Rendering(Struct, frozen=True):
     seed: int
     looks: int
     """For each person."""
+    assets: str
+    """A digest of the mesh and the textures."""
 
 
 class Facts(Struct, frozen=True, forbid_unknown_fields=True):

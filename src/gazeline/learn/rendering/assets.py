@@ -1,5 +1,7 @@
 """The mesh and the textures that eyes are rendered from."""
 
+import hashlib
+import math
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,11 +11,20 @@ import numpy as np
 
 from gazeline.arrays import Array
 from gazeline.errors import GazelineError
+from gazeline.files import read_text
 from gazeline.learn.datasets.reading import read_image
 
 MESH = "eye-region.npz"
-SKIN_PX = 256
-MESH_KEYS = ("mean_mm", "modes_mm", "loops", "subdivision", "triangles", "uv")
+SKIN_PX, EYEBALL_PX = 256, 512
+CONTROL_VERTICES, SMOOTH_VERTICES = 229, 872
+MESH_SHAPES = {
+    "mean_mm": (CONTROL_VERTICES, 3),
+    "modes_mm": (CONTROL_VERTICES, 3),
+    "loops": (6, 20),
+    "subdivision": (SMOOTH_VERTICES, CONTROL_VERTICES),
+    "triangles": (3,),
+    "uv": (SMOOTH_VERTICES, 2),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,9 +44,44 @@ class Assets:
     """Grey, from 0 to 1. Each is a pair: with the lid up, and with it down."""
     eyeballs: Array
 
+    def digest(self) -> str:
+        content = b"".join(values.tobytes() for values in vars(self).values())
+        return hashlib.sha256(content).hexdigest()[:16]
 
-def read_texture(path: Path) -> Array:
-    return read_image(path, colour=False).astype(np.float32) / 255
+
+def read_eyeball(path: Path) -> Array:
+    texture = read_image(path, colour=False)
+    if texture.shape != (EYEBALL_PX, EYEBALL_PX):
+        raise GazelineError(f"{path} must be {EYEBALL_PX}x{EYEBALL_PX}, as docs/data.md describes.")
+    return texture.astype(np.float32) / 255
+
+
+def mesh_fault(mesh: dict[str, Array]) -> str | None:
+    for key, shape in MESH_SHAPES.items():
+        if mesh[key].shape[-len(shape) :] != shape or not np.isfinite(mesh[key]).all():
+            return f"{key} must be finite, and its shape must end in {shape}"
+    for key, count in (("loops", CONTROL_VERTICES), ("triangles", SMOOTH_VERTICES)):
+        if mesh[key].dtype.kind not in "iu" or not 0 <= mesh[key].min() <= mesh[key].max() < count:
+            return f"{key} must be whole numbers from 0 to {count - 1}"
+    width_mm = math.dist(*mesh["mean_mm"][mesh["loops"][0, [0, 10]]])
+    return None if 15 < width_mm < 45 else f"the eye is {width_mm:.3g} wide, which is not in mm"
+
+
+def read_mesh(path: Path) -> dict[str, Array]:
+    try:
+        with np.load(path) as arrays:
+            mesh = {key: arrays[key] for key in MESH_SHAPES}
+        fault = mesh_fault(mesh)
+    except (KeyError, ValueError, TypeError, EOFError, zipfile.BadZipFile) as error:
+        fault = f"it must hold {', '.join(MESH_SHAPES)}: {error}"
+    if fault:
+        raise GazelineError(f"{path}: {fault}.")
+    return mesh
+
+
+def licence_of(folder: Path) -> str:
+    is_mit = any(read_text(path).startswith("MIT License") for path in folder.glob("LICENSE*"))
+    return "MIT" if is_mit else f"as that of {folder.resolve().name}"
 
 
 def read_skin(path: Path) -> Array:
@@ -55,15 +101,12 @@ def load_assets(folder: Path) -> Assets:
             f"{folder} must hold {MESH}, skin/NAME.jpg with skin/NAME-down.jpg, and "
             "eyeball/NAME.jpg. docs/data.md says where they come from."
         )
-    try:
-        with np.load(folder / MESH) as arrays:
-            mesh = {key: arrays[key] for key in MESH_KEYS}
-    except (KeyError, ValueError, EOFError, zipfile.BadZipFile) as error:
-        raise GazelineError(f"{folder / MESH} must hold {', '.join(MESH_KEYS)}: {error}") from None
     skins = [
         [read_skin(path.with_stem(path.stem.removesuffix("-down"))), read_skin(path)]
         for path in lowered
     ]
     return Assets(
-        **mesh, skins=np.array(skins), eyeballs=np.array([read_texture(path) for path in eyeballs])
+        **read_mesh(folder / MESH),
+        skins=np.array(skins),
+        eyeballs=np.array([read_eyeball(path) for path in eyeballs]),
     )

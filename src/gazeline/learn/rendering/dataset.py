@@ -16,7 +16,7 @@ from gazeline.files import read_record, replacing, write_json
 from gazeline.geometry.angles import MIRROR
 from gazeline.geometry.normalise import EYE
 from gazeline.learn.datasets.facts import FACTS_FILE, Facts, Rendering
-from gazeline.learn.rendering.assets import Assets, load_assets
+from gazeline.learn.rendering.assets import Assets, licence_of, load_assets
 from gazeline.learn.rendering.eye import Pose, render_eye
 from gazeline.learn.rendering.light import random_light
 from gazeline.learn.rendering.person import random_person
@@ -30,7 +30,7 @@ cached_assets = cache(load_assets)
 def eyes_of_person(
     assets: Assets, looks: int, rng: np.random.Generator
 ) -> Iterator[dict[str, Any]]:
-    """Rows under the keys that docs/formats.md gives. Right eyes come mirrored."""
+    """Rows under the keys that docs/training.md gives. Right eyes come mirrored."""
     person = random_person(assets, rng)
     for number in range(looks):
         if number % LOOKS_A_SITTING == 0:
@@ -86,7 +86,7 @@ def claim(folder: Path, facts: Facts) -> None:
         return
     if folder.exists() and any(folder.iterdir()):
         raise GazelineError(
-            f"{folder} holds other files, or eyes with another --seed or --looks. "
+            f"{folder} holds other files, or eyes with another --seed, --looks or eye model. "
             "Choose another folder."
         )
     write_json(path, facts)
@@ -96,13 +96,15 @@ def render_people(
     assets_folder: Path,
     folder: Path,
     people: int,
-    rendering: Rendering,
+    looks: int,
+    seed: int,
     cores: int | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> None:
     """People who are there already stay, so a stopped run goes on where it was."""
-    load_assets(assets_folder)  # so that a wrong folder is refused before anything is written
-    claim(folder, Facts(name="rendered eyes", licence="MIT", rendering=rendering))
+    rendering = Rendering(seed=seed, looks=looks, assets=load_assets(assets_folder).digest())
+    facts = Facts(name="rendered eyes", licence=licence_of(assets_folder), rendering=rendering)
+    claim(folder, facts)
     write = partial(write_person, assets_folder, folder, rendering)
     pool = ProcessPoolExecutor(cores, multiprocessing.get_context("spawn"), use_one_core)
     try:
