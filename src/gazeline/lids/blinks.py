@@ -21,6 +21,8 @@ RECENT_S, LONGEST_GAP_S = 0.3, 0.5
 FALL, DIP = 0.05, 0.12
 """Shares of the recent gap: a fall is watched, and a dip that comes straight back was a blink."""
 NOISE_MULTIPLE, STEPS_TO_KNOW_NOISE = 3, 10
+HINT_OF_CLOSURE = 0.015
+"""Without even this, a dip is a glance downward."""
 DRAGGED_RAD = math.radians(3)
 """Beside a blink, a gaze that is this much too low is still the lids' doing."""
 LOOK_SETTLES_S, HALF_CLOSED_SETTLES_S, LONGEST_MOVE_S = 0.12, 0.3, 0.6
@@ -154,14 +156,15 @@ class BlinkWatch:
             self._phase = "falling"
 
     def _is_blink(self, change: Change, tolerance: float) -> bool:
+        if change.closure_rise > CLOSURE_RISE:
+            return True
         lowest = min(self._move, key=lambda earlier: earlier.gap_share)
+        if lowest.closure_rise < HINT_OF_CLOSURE or len(self._steps) <= STEPS_TO_KNOW_NOISE:
+            return False
         depth, risen = 1 - lowest.gap_share, change.gap_share - lowest.gap_share
         lids_bounced = depth > max(DIP, 1.5 * tolerance) and risen > max(tolerance, depth / 2)
         gaze_bounced = lowest.is_plunge and change.pitch_fall_rad < DRAGGED_RAD
-        knows_noise = len(self._steps) > STEPS_TO_KNOW_NOISE
-        return change.closure_rise > CLOSURE_RISE or (
-            knows_noise and (lids_bounced or gaze_bounced)
-        )
+        return lids_bounced or gaze_bounced
 
     def _has_settled(self, change: Change, tolerance: float) -> bool:
         if change.time_s - self._move[0].time_s > LONGEST_MOVE_S:

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TypeVar
 
-from gazeline.lids.blinks import COVER_MOVES_S, DIP, DRAGGED_RAD
+from gazeline.lids.blinks import COVER_MOVES_S, DRAGGED_RAD
 from gazeline.sample import Eye, Sample, Status
 
 T = TypeVar("T")
+CLOSING_AT_THE_END = 0.2
+"""Lids that have fallen by this share when a file ends are taken for a blink."""
 
 
 def without_gaze(eye: Eye | None) -> Eye | None:
@@ -44,7 +46,7 @@ def is_suspect(sample: Sample, before: Sample | None) -> bool:
 
 def is_closing(first: Sample, last: Sample) -> bool:
     start, end = (sum(eye.openness for eye in (s.left, s.right) if eye) for s in (first, last))
-    return end < (1 - DIP) * start
+    return end < (1 - CLOSING_AT_THE_END) * start
 
 
 def with_first_frames(pairs: Iterable[tuple[T, Sample]]) -> Iterator[tuple[T, Sample]]:
