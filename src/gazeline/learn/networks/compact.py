@@ -41,7 +41,9 @@ class Quality(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.logits = nn.Sequential(nn.Linear(FEATURES, 32), nn.SiLU(), nn.Linear(32, 4))
+        last = nn.Linear(32, 4)
+        last.bias.data[1 + OPEN] += 3  # most eyes are open, and a barely trained model must track
+        self.logits = nn.Sequential(nn.Linear(FEATURES, 32), nn.SiLU(), last)
 
     def forward(self, features: Tensor) -> Tensor:
         logits = self.logits(features)
