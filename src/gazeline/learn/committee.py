@@ -8,7 +8,7 @@ import numpy as np
 from gazeline.arrays import Array, Image
 from gazeline.learn.samples import Samples
 from gazeline.model.manifest import Inputs
-from gazeline.model.runtime import FREE_MODEL, Model, as_blob
+from gazeline.model.runtime import FREE_MODEL, Model
 
 EYES_TO_MEASURE_ON = 3000
 LEAST_SLOPE = 0.5
@@ -26,11 +26,6 @@ class Lesson:
     lids: Array
 
 
-def encode(model: Model, eyes: list[Image], head_rad: Array) -> Array:
-    given = {"eye": as_blob(eyes), "head": head_rad}
-    return model.encoder(*(given[name] for name in model.manifest.inputs.names))
-
-
 def unstretched_rad(model: Model, features: Array) -> Array:
     assert model.absolute
     return model.absolute(features)
@@ -46,7 +41,7 @@ class Habit:
     @classmethod
     def of(cls, model: Model, samples: Samples) -> "Habit":
         truth_rad = samples.table["gaze_rad"] - samples.table["gaze_rad"].mean(axis=0)
-        features = encode(model, samples.patches()["eye"], samples.table["head_rad"])
+        features = model.encode(samples.patches(), samples.table["head_rad"])
         answers_rad = unstretched_rad(model, features)
         slopes = (answers_rad * truth_rad).sum(axis=0) / (np.square(truth_rad).sum(axis=0) + 1e-9)
         return cls(answers_rad.mean(axis=0), slopes.clip(LEAST_SLOPE, 1))
@@ -74,7 +69,7 @@ class Committee:
         self._slopes = np.max([habit.slopes for habit in self._voters.values()], axis=0)
 
     def lesson(self, eyes: list[Image], head_rad: Array) -> Lesson:
-        features = {teacher: encode(teacher, eyes, head_rad) for teacher in self.teachers}
+        features = {teacher: teacher.encode({"eye": eyes}, head_rad) for teacher in self.teachers}
         votes = [
             (unstretched_rad(teacher, features[teacher]) - habit.mean_rad) / habit.slopes
             for teacher, habit in self._voters.items()

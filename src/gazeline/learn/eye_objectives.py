@@ -83,7 +83,10 @@ class GazeAndLids(Objective):
         return self.take(which)
 
     def draw(self, rng: np.random.Generator, size: int) -> EyeBatch:
-        rendered_share = self.RENDERED_SHARE * bool(len(self.rendered)) if len(self.recorded) else 1
+        if len(self.recorded) and len(self.rendered):
+            rendered_share = self.RENDERED_SHARE
+        else:
+            rendered_share = 1 if len(self.rendered) else 0
         group_count = math.ceil(rendered_share * size / GROUP)
         recorded_count = round((1 - rendered_share) * size)
         rendered_eyes = self.eye_of[rng.choice(self.rendered, group_count)]

@@ -16,7 +16,7 @@ from gazeline.geometry.angles import (
     scale_depth,
 )
 from gazeline.geometry.normalise import PatchShape, View, equalise
-from gazeline.model.runtime import FREE_MODEL, Model, as_blob
+from gazeline.model.runtime import FREE_MODEL, Model
 
 LEFT, RIGHT, FACE = 0, 1, 2
 AS_LEFT_EYES = np.array([[1, 1], MIRROR])
@@ -79,12 +79,11 @@ class Reader:
         left, right = (equalise(cut(side, inputs.eye, inputs.colour)) for side in (LEFT, RIGHT))
         heads = head_angles(np.array([view.rotation for view in self._views(pose)]) @ pose.rotation)
         if self._form == "one_eye":
-            given = {"eye": as_blob([left, cv2.flip(right, 1)]), "head": heads * AS_LEFT_EYES}
-            return self.model.encoder(*(given[name] for name in inputs.names))
-        given = {"left": as_blob([left]), "right": as_blob([right]), "head": heads[:1]}
+            return self.model.encode({"eye": [left, cv2.flip(right, 1)]}, heads * AS_LEFT_EYES)
+        patches = {"left": [left], "right": [right]}
         if inputs.face:
-            given["face"] = as_blob([equalise(cut(FACE, inputs.face, False))])
-        return self.model.encoder(*(given[name] for name in inputs.names)).repeat(2, axis=0)
+            patches["face"] = [equalise(cut(FACE, inputs.face, False))]
+        return self.model.encode(patches, heads[:1]).repeat(2, axis=0)
 
     def from_labels(self, labels_rad: Array, pose: HeadPose) -> Array:
         """The model's answers as gazes from between the eyes.

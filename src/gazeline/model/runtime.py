@@ -3,7 +3,7 @@
 import hashlib
 import os
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import cv2
@@ -62,6 +62,11 @@ class Model:
                 self._open(archive)
         except (zipfile.BadZipFile, KeyError, msgspec.DecodeError, cv2.error):
             raise GazelineError(f"{self.path} is not a Gazeline model, or it is damaged.") from None
+
+    def encode(self, patches: Mapping[str, Sequence[Image]], head_rad: Array) -> Array:
+        """Features, from equalised patches under the names of the encoder's inputs."""
+        given = {name: as_blob(images) for name, images in patches.items()} | {"head": head_rad}
+        return self.encoder(*(given[name] for name in self.manifest.inputs.names))
 
     def gaze_rad(self, features: Array) -> Array:
         """The absolute head's answer, as tracking and evaluation both take it."""

@@ -11,7 +11,7 @@ from gazeline.learn.batches import chunks, features_of, on_arrays
 from gazeline.learn.networks.base import GazeNetwork
 from gazeline.learn.samples import Samples
 from gazeline.model.manifest import Inputs
-from gazeline.model.runtime import Model, as_blob
+from gazeline.model.runtime import Model
 from gazeline.picture import Size
 
 Head = Callable[..., Array]
@@ -35,10 +35,6 @@ class Estimator:
     @classmethod
     def exported(cls, model: Model) -> "Estimator":
         def features(samples: Samples, eye_size: Size | None) -> Array:
-            found = []
-            for patches, head in chunks(samples, eye_size):
-                blobs = {name: as_blob(images) for name, images in patches.items()} | {"head": head}
-                found.append(model.encoder(*(blobs[name] for name in model.manifest.inputs.names)))
-            return np.concatenate(found)
+            return np.concatenate([model.encode(*chunk) for chunk in chunks(samples, eye_size)])
 
         return cls(features, model.absolute and model.gaze_rad, model.differential, model.quality)
