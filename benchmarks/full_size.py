@@ -28,7 +28,7 @@ def main() -> None:
         optimiser.param_groups[0]["lr"] *= recipe.rate_share
         for _ in range(MAX_STEPS):
             objective.zero_grad()
-            (loss := objective(np.random.default_rng(0), size)).backward()
+            (loss := objective(objective.draw(np.random.default_rng(0), size))).backward()
             optimiser.step()
             losses.append(loss.item())
             if np.mean(losses[-5:]) < 0.05 * losses[0]:

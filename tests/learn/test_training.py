@@ -1,5 +1,4 @@
 import json
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -128,16 +127,6 @@ def test_no_teacher_sees_a_folds_test_people_and_rendered_ones_are_not_tested(
             assert set(Model(path).manifest.training_people) <= set(fold["train"])
     assert Model("run/fold-1/model.zip").manifest.licence == "CC BY-NC-SA 4.0; MIT"
     assert Model("run/fold-1/teacher-real/model.zip").manifest.training_people == ["p10", "p14"]
-
-
-def test_a_student_inherits_a_given_teachers_people_and_licence(gazeline, few_eyes):
-    own = shutil.copytree(few_eyes, "own")
-    command = "train", "compact", own, "--steps", 2, "--batch", 8, "--teacher", TWIN
-    gazeline(*command, "-o", "a", "--without", "p04", fails_with="has seen p04")
-    gazeline(*command, "-o", "b")
-    manifest = Model("b/model.zip").manifest
-    assert "p09" in manifest.training_people
-    assert manifest.licence == "CC BY-NC-SA 4.0; MIT; as that of own"
 
 
 def test_free_takes_rendered_eyes_alone(gazeline, few_eyes, rendered):

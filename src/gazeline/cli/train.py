@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from gazeline.cli.common import ThreadsOption, progress_bar, say
-from gazeline.errors import GazelineError
 
 PresetArgument = Annotated[
     str, Argument(help="compact, free, deanet, deanet-small, i2dnet or i2dnet-small.")
@@ -42,9 +41,6 @@ def train(
     data: DataArgument,
     run: Annotated[Path, Option("--output", "-o", help="The run's folder; a run in it resumes.")],
     without: Annotated[list[str] | None, Option(help="A person to leave out; may repeat.")] = None,
-    teacher: Annotated[
-        list[str] | None, Option(help="A finished model that also teaches compact; may repeat.")
-    ] = None,
     steps: Steps = None,
     batch: Batch = None,
     seed: Seed = 0,
@@ -62,7 +58,6 @@ def train(
     from gazeline.learn.datasets.prepare import prepare
     from gazeline.learn.presets import Recipe
     from gazeline.learn.samples import Samples
-    from gazeline.model.runtime import Model
 
     limit_threads(threads)
     recipe = Recipe(
@@ -78,14 +73,10 @@ def train(
         eye_distance,
         refit_pose,
     )
-    guests = [Model(name) for name in teacher or []]
-    for guest in guests:
-        if seen := sorted(set(without or []) & set(guest.manifest.training_people)):
-            raise GazelineError(f"The teacher {guest.name} has seen {seen[0]}, who is left out.")
     datasets = [prepare(folder, recipe.options) for folder in data]
     samples = Samples.of(datasets, recipe.inputs.form, recipe.labels)
     samples = samples[~samples.by(without or [])]
     with workers.together(), progress_bar(preset, workers.rank() == 0) as advance:
-        training.train(recipe, samples, run, advance, guests)
+        training.train(recipe, samples, run, advance)
     if workers.rank() == 0:
         say(f"Wrote {run / 'model.zip'}. Give it to any command with --model.")

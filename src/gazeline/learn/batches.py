@@ -21,15 +21,23 @@ def device_of(network: GazeNetwork) -> torch.device:
     return next(network.parameters()).device
 
 
-def tensor(network: GazeNetwork, values: Array) -> Tensor:
-    return torch.from_numpy(np.ascontiguousarray(values, np.float32)).to(device_of(network))
+def tensor(network: GazeNetwork, values: Array, kind: type = np.float32) -> Tensor:
+    device, plain = device_of(network), torch.from_numpy(np.ascontiguousarray(values, kind))
+    # CUDA takes its own copy at once, so the program need not wait for the GPU's queue.
+    return plain.to(device, non_blocking=device.type == "cuda")
+
+
+def encoder_inputs(
+    network: GazeNetwork, inputs: Inputs, patches: dict[str, list[Image]], head_rad: Array
+) -> list[Tensor]:
+    blobs = {name: as_blob(images) for name, images in patches.items()} | {"head": head_rad}
+    return [tensor(network, blobs[name]) for name in inputs.names]
 
 
 def encode(
     network: GazeNetwork, inputs: Inputs, patches: dict[str, list[Image]], head_rad: Array
 ) -> Tensor:
-    blobs = {name: as_blob(images) for name, images in patches.items()} | {"head": head_rad}
-    return network.encoder(*(tensor(network, blobs[name]) for name in inputs.names))
+    return network.encoder(*encoder_inputs(network, inputs, patches, head_rad))
 
 
 def blurred(patch: Image, size: Size) -> Image:

@@ -1,4 +1,6 @@
-"""What the papers' networks learn. Calling an objective draws a batch and gives its loss."""
+"""What the papers' networks learn. An objective draws a batch; calling it gives the loss."""
+
+from typing import Any
 
 import numpy as np
 import torch
@@ -31,6 +33,10 @@ class Objective(nn.Module):
         chosen = self.samples[which]
         return chosen.patches(), chosen.table["gaze_rad"], chosen.table["head_rad"]
 
+    def draw(self, rng: np.random.Generator, size: int) -> Any:
+        """Uses arrays alone, since another process may call it."""
+        raise NotImplementedError
+
     def features(self, batch: Batch) -> Tensor:
         return encode(self.network, self.inputs, batch[0], batch[2])
 
@@ -42,9 +48,8 @@ class SquaredError(Objective):
         weights = self.samples.table["listed"].clip(1)
         return self.take(rng.choice(len(weights), size, p=weights / weights.sum()))
 
-    def forward(self, rng: np.random.Generator, size: int) -> Tensor:
+    def forward(self, batch: Batch) -> Tensor:
         assert self.network.absolute
-        batch = self.draw(rng, size)
         miss = self.network.absolute(self.features(batch)) - tensor(self.network, batch[1])
         return (LABEL_SCALE * miss).square().mean()
 
@@ -64,8 +69,8 @@ class VariedSquaredError(SquaredError):
 class PaperPairs(Objective):
     """DEANet's equation 1, over 10,000 fixed random pairs of each person."""
 
-    def forward(self, rng: np.random.Generator, size: int) -> Tensor:
-        assert self.network.differential
+    def draw(self, rng: np.random.Generator, size: int) -> Batch:
+        """The first of every pair, then the second."""
         eyes = rng.integers(len(self.of_eye), size=size)
         count = PAIRS_A_PERSON * len(self.samples.people) // len(self.of_eye)
         pairs = np.array(
@@ -74,8 +79,12 @@ class PaperPairs(Objective):
                 for eye, pair in zip(eyes, rng.integers(count, size=size), strict=True)
             ]
         )
-        batch = self.take(pairs.T.ravel())
+        return self.take(pairs.T.ravel())
+
+    def forward(self, batch: Batch) -> Tensor:
+        assert self.network.differential
         features = self.features(batch)
+        size = len(features) // 2
         gaze = tensor(self.network, batch[1])
         predicted = self.network.differential(features[:size], features[size:])
         return (predicted - (gaze[:size] - gaze[size:])).square().sum(1).mean()
@@ -89,14 +98,16 @@ class GroupPairs(Objective):
 
     GROUP = 8
 
-    def forward(self, rng: np.random.Generator, size: int) -> Tensor:
-        assert self.network.differential
+    def draw(self, rng: np.random.Generator, size: int) -> Batch:
         eyes = rng.choice(self.eye_of, max(1, size // self.GROUP))
         which = np.concatenate([rng.choice(self.of_eye[eye], self.GROUP) for eye in eyes])
-        batch = augment.vary(*self.take(which), rng)
+        return augment.vary(*self.take(which), rng)
+
+    def forward(self, batch: Batch) -> Tensor:
+        assert self.network.differential
         features = self.features(batch)
         gaze = tensor(self.network, batch[1])
-        group = torch.arange(len(which)) // self.GROUP
+        group = torch.arange(len(gaze)) // self.GROUP
         first, second = (group[:, None] == group).fill_diagonal_(False).nonzero().T
         predicted = self.network.differential(features[first], features[second])
         return (predicted - (gaze[first] - gaze[second])).norm(dim=1).mean() / TYPICAL_ERROR_RAD

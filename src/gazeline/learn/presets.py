@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import torch
 from msgspec import Struct
@@ -17,7 +18,7 @@ from gazeline.learn.eye_objectives import GazeAndLids, Student
 from gazeline.learn.muon import Muon
 from gazeline.learn.networks import i2dnet
 from gazeline.learn.networks.base import GazeNetwork, channels_last
-from gazeline.learn.networks.compact import NARROW, WIDE, compact
+from gazeline.learn.networks.compact import compact
 from gazeline.learn.networks.deanet import deanet
 from gazeline.learn.samples import Samples
 from gazeline.model.manifest import Form, Inputs, Labels
@@ -65,10 +66,10 @@ class Recipe(Struct, frozen=True):
         return Options(self.colour, self.inputs.eye, self.refit_pose)
 
 
-def muon_and_adamw(objective: nn.Module) -> list[Optimizer]:
+def muon_and_adamw(objective: nn.Module, weight_decay: float = 0.3) -> list[Optimizer]:
     large = {p: None for p in objective.parameters() if p.ndim > 1 and p.numel() > 9000}
     rest = [p for p in objective.parameters() if p not in large]
-    muon = Muon(large, lr=0.01, weight_decay=0.3, momentum=0.9)
+    muon = Muon(large, lr=0.01, weight_decay=weight_decay, momentum=0.9)
     return [muon, AdamW(rest, 3e-3, weight_decay=0.02, fused=True)]
 
 
@@ -91,9 +92,12 @@ class Preset:
     takes: Callable[[Samples], Samples] = Samples.without_blinks
     """The part of the given data that it learns from."""
     teachers: tuple[str, ...] = ()
-    """Presets that are trained first. With the free model, they are the objective's committee."""
+    """Presets that are trained first. They are the objective's committee."""
     settled: float = 0.15
     """A checkpoint can be chosen once the rate is this low; earlier ones win only by luck."""
+
+    def steps(self, samples: Samples) -> float:
+        return self.examples(samples) / self.batch
 
 
 def rendered_only(samples: Samples) -> Samples:
@@ -111,31 +115,43 @@ def with_recorded(samples: Samples) -> Samples:
     return samples
 
 
-def compact_preset(
-    steps: int,
-    takes: Callable[[Samples], Samples],
-    widths: tuple[int, ...] = NARROW,
-    teachers: tuple[str, ...] = (),
-) -> Preset:
+def recorded_only(samples: Samples) -> Samples:
+    return with_recorded(samples).recorded()
+
+
+def teacher(steps: int, rendered_share: float) -> Preset:
     return Preset(
         "one_eye",
-        lambda recipe: compact(recipe.colour, recipe.head_pose, widths),
-        Student if teachers else GazeAndLids,
-        batch=128,
-        examples=lambda samples: 128 * steps,
-        takes=takes,
-        teachers=teachers,
+        lambda recipe: compact(recipe.colour, recipe.head_pose, is_large=True),
+        partial(GazeAndLids, rendered_share=rendered_share),
+        batch=256,
+        examples=lambda samples: 256 * steps,
+        takes=with_recorded if rendered_share else recorded_only,
     )
 
 
 PRESETS = {
-    "compact": compact_preset(
-        8000, with_recorded, teachers=("teacher-real", "teacher-mixed", "teacher-wide")
+    "compact": Preset(
+        "one_eye",
+        lambda recipe: compact(recipe.colour, recipe.head_pose),
+        partial(Student, rendered_share=0.25),
+        batch=512,
+        examples=lambda samples: 512 * 18_000,
+        optimisers=partial(muon_and_adamw, weight_decay=0.2),
+        takes=with_recorded,
+        teachers=("teacher-real", "teacher-quarter", "teacher-half"),
     ),
-    "free": compact_preset(8000, rendered_only),
-    "teacher-real": compact_preset(4000, lambda samples: with_recorded(samples).recorded()),
-    "teacher-mixed": compact_preset(4000, with_recorded),
-    "teacher-wide": compact_preset(7000, with_recorded, WIDE),
+    "free": Preset(
+        "one_eye",
+        lambda recipe: compact(recipe.colour, recipe.head_pose),
+        partial(GazeAndLids, rendered_share=1),
+        batch=128,
+        examples=lambda samples: 128 * 8000,
+        takes=rendered_only,
+    ),
+    "teacher-real": teacher(steps=3500, rendered_share=0),
+    "teacher-quarter": teacher(steps=5000, rendered_share=0.25),
+    "teacher-half": teacher(steps=5500, rendered_share=0.5),
     "deanet": Preset(
         "two_eyes",
         lambda recipe: deanet(recipe.inputs, small=False),

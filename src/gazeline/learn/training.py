@@ -4,7 +4,7 @@ import hashlib
 import logging
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -19,13 +19,14 @@ from gazeline.files import replacing
 from gazeline.geometry.angles import error_deg
 from gazeline.learn import workers
 from gazeline.learn.batches import features_of, on_arrays
+from gazeline.learn.committee import as_teacher
+from gazeline.learn.drawing import batches
 from gazeline.learn.export import export
 from gazeline.learn.networks.base import GazeNetwork
 from gazeline.learn.networks.deanet import load_imagenet
 from gazeline.learn.presets import PRESETS, Recipe, build
 from gazeline.learn.samples import Samples
 from gazeline.model.manifest import FORMAT_VERSION, Inputs, Manifest
-from gazeline.model.runtime import Model
 
 log = logging.getLogger(__name__)
 VALIDATIONS = 10
@@ -47,10 +48,9 @@ def validation_error_deg(network: GazeNetwork, inputs: Inputs, samples: Samples)
     return float(error_deg(truth[other] + difference, truth).mean())
 
 
-def run_identity(recipe: Recipe, samples: Samples, guests: Sequence[Model]) -> str:
+def run_identity(recipe: Recipe, samples: Samples) -> str:
     labels = samples.table[["person", "name", "part"]].tolist(), samples.table["gaze_rad"].tobytes()
-    facts = recipe, labels, *(guest.identity for guest in guests)
-    return hashlib.sha256(msgspec.json.encode(facts)).hexdigest()
+    return hashlib.sha256(msgspec.json.encode((recipe, labels))).hexdigest()
 
 
 def saved_state(path: Path, identity: str) -> dict[str, Any] | None:
@@ -65,47 +65,33 @@ def saved_state(path: Path, identity: str) -> dict[str, Any] | None:
     return state
 
 
-def check_guests(recipe: Recipe, guests: Sequence[Model]) -> None:
-    for guest in guests:
-        if not (PRESETS[recipe.preset].teachers and guest.quality):
-            raise GazelineError("--teacher is for compact, and takes a model of that network.")
-
-
 def train_teachers(
     recipe: Recipe, samples: Samples, run: Path, progress: Progress | None
-) -> list[Model]:
+) -> list[GazeNetwork]:
     """Each in a folder of its own within the run, on the same people as their student."""
-    preset = PRESETS[recipe.preset]
+    preset, teachers = PRESETS[recipe.preset], []
     for number, name in enumerate(preset.teachers, 1):
         steps = recipe.steps
         if steps:  # a shortened run shortens its teachers in proportion
-            steps = math.ceil(steps * PRESETS[name].examples(samples) / preset.examples(samples))
+            steps = math.ceil(steps * PRESETS[name].steps(samples) / preset.steps(samples))
         log.info("Teacher %d of %d: %s.", number, len(preset.teachers), name)
         own = msgspec.structs.replace(recipe, preset=name, steps=steps, seed=recipe.seed + number)
-        train(own, samples, run / name, progress)
-    return [Model(run / name / "model.zip") for name in preset.teachers]
+        teachers.append(as_teacher(train(own, samples, run / name, progress)))
+    return teachers
 
 
 def train(
-    recipe: Recipe,
-    samples: Samples,
-    run: Path,
-    progress: Progress | None = None,
-    guests: Sequence[Model] = (),
+    recipe: Recipe, samples: Samples, run: Path, progress: Progress | None = None
 ) -> GazeNetwork:
-    """Trains or resumes, writes `run/model.zip`, and returns the network that validated best.
-
-    `guests` are finished models that join the preset's own teachers.
-    """
-    check_guests(recipe, guests)
+    """Trains or resumes, writes `run/model.zip`, and returns the network that validated best."""
     preset, path = PRESETS[recipe.preset], run / "checkpoint.pt"
     samples = preset.takes(samples)
     training, validation = samples.split_by_day(preset.validation, recipe.seed)
     batch = recipe.batch or preset.batch
     steps = recipe.steps or math.ceil(preset.examples(training) / batch)
-    identity = run_identity(recipe, samples, guests)
+    identity = run_identity(recipe, samples)
     state = saved_state(path, identity)
-    teachers = [*train_teachers(recipe, samples, run, progress), *guests]
+    teachers = train_teachers(recipe, samples, run, progress)
     network = build(recipe)
     if state is None and recipe.preset == "deanet":
         load_imagenet(network)
@@ -124,11 +110,11 @@ def train(
     loss_of = DistributedDataParallel(objective) if workers.count() > 1 else objective
     saved_at = time.monotonic()
 
-    for step in range(state["step"] + 1, steps + 1):
-        rng = np.random.default_rng([recipe.seed, workers.rank(), step])
-        torch.manual_seed(rng.integers(2**32))
+    own_share, to_do = max(2, batch // workers.count()), range(state["step"] + 1, steps + 1)
+    for step, drawn in zip(to_do, batches(objective, own_share, to_do), strict=True):
+        torch.manual_seed(hash((recipe.seed, workers.rank(), step)))
         objective.train().zero_grad()
-        loss = loss_of(rng, max(2, batch // workers.count()))
+        loss = loss_of(drawn)
         if not loss.isfinite():
             raise GazelineError(f"Training diverged at step {step}. Try a larger --batch.")
         loss.backward()
@@ -154,21 +140,14 @@ def train(
 
     if workers.rank() == 0:
         network.load_state_dict(state["best"])
-        # What a teacher has seen, its student has seen.
-        data = [source.name for source in samples.sources]
-        people, licences = set(samples.people), {source.licence for source in samples.sources}
-        for guest in guests:
-            data += guest.manifest.training_data
-            people |= set(guest.manifest.training_people)
-            licences |= set(guest.manifest.licence.split("; "))
         manifest = Manifest(
             FORMAT_VERSION,
             recipe.preset,
             recipe.inputs,
             samples.labels,
-            training_data=list(dict.fromkeys(data)),
-            training_people=sorted(people),
-            licence="; ".join(sorted(licences)),
+            training_data=list(dict.fromkeys(source.name for source in samples.sources)),
+            training_people=samples.people,
+            licence="; ".join(sorted({source.licence for source in samples.sources})),
             steps=steps,
             validation_error_deg=round(state["error_deg"], 3),
         )

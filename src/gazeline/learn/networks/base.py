@@ -43,12 +43,16 @@ class Scale(nn.Module):
 class Trunk(nn.Sequential):
     """Convolutions over grey levels, trained in bfloat16 where the processor is built for it."""
 
+    is_teaching = False
+    """A teacher needs speed more than it needs the last digits."""
+
     def forward(self, patch: Tensor) -> Tensor:
         device = patch.device.type
         # oneDNN's bfloat16 kernels give NaN gradients for wide dilations on some processors.
         dilated = any(getattr(layer, "dilation", 1) not in (1, (1, 1)) for layer in self.modules())
-        halved = self.training and has_bfloat16(device) and not (dilated and device == "cpu")
-        with torch.autocast(device, torch.bfloat16, halved):
+        can_halve = has_bfloat16(device) and not (dilated and device == "cpu")
+        is_halved = can_halve and (self.training or self.is_teaching)
+        with torch.autocast(device, torch.bfloat16, is_halved):
             return super().forward(patch * (1 / 64) - 2).float()
 
 
