@@ -122,11 +122,11 @@ def test_no_teacher_sees_a_folds_test_people_and_rendered_ones_are_not_tested(
     assert [fold["test"] for fold in folds] == [["p04"], ["p10"], ["p14"]]
     for number, fold in enumerate(folds, 1):
         models = sorted(Path(f"run/fold-{number}").rglob("model.zip"))
-        assert len(models) == 1 + len(PRESETS["compact"].teachers)
+        assert len(models) == 2 + len(PRESETS["student"].teachers)
         for path in models:
             assert set(Model(path).manifest.training_people) <= set(fold["train"])
     assert Model("run/fold-1/model.zip").manifest.licence == "CC BY-NC-SA 4.0; MIT"
-    assert Model("run/fold-1/teacher-real/model.zip").manifest.training_people == ["p10", "p14"]
+    assert Model("run/fold-1/student/teacher-real/model.zip").manifest.training_people == ["p10", "p14"]
 
 
 def test_free_takes_rendered_eyes_alone(gazeline, few_eyes, rendered):

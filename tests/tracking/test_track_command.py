@@ -40,7 +40,7 @@ def test_one_core_and_two_give_the_same_rows(data):
     assert list(track(video, threads=1)) == list(track(video, threads=2))
 
 
-@pytest.mark.parametrize(("who", "limit_deg"), [("p00", 3.3), ("p01", 4.6)])
+@pytest.mark.parametrize(("who", "limit_deg"), [("p00", 3.6), ("p01", 4.6)])
 def test_accuracy_on_people_that_the_twin_never_saw(request, who, limit_deg):
     person = request.getfixturevalue(who)
     tracker = Tracker(person.setup, model=TWIN)

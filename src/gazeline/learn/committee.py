@@ -31,15 +31,19 @@ def as_teacher(network: GazeNetwork) -> GazeNetwork:
     return network.eval()
 
 
+def standardised(features: Tensor) -> Tensor:
+    return layer_norm(features, features.shape[1:])
+
+
 @torch.no_grad()
 def lesson_of(teachers: Sequence[GazeNetwork], given: Sequence[Tensor]) -> Lesson:
-    votes, standardised = [], []
+    votes, seen = [], []
     for teacher in teachers:
         assert teacher.absolute
         features = teacher.encoder(*given)
         votes.append(teacher.absolute(features))
-        standardised.append(layer_norm(features, features.shape[1:]))
-    return Lesson(gaze_rad=torch.stack(votes).mean(0), features=torch.cat(standardised, 1))
+        seen.append(standardised(features))
+    return Lesson(gaze_rad=torch.stack(votes).mean(0), features=torch.cat(seen, 1))
 
 
 def model_labelled_lids(recorded: Samples) -> Array:

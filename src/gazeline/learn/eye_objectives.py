@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -13,12 +14,13 @@ from gazeline.arrays import Array, Image
 from gazeline.errors import GazelineError
 from gazeline.learn import augment, covering
 from gazeline.learn.batches import encode, encoder_inputs, tensor
-from gazeline.learn.committee import lesson_of, model_labelled_lids
+from gazeline.learn.committee import Lesson, lesson_of, model_labelled_lids, standardised
 from gazeline.learn.networks.base import GazeNetwork
 from gazeline.learn.networks.compact import CLOSED, FEATURES, HIDDEN, OPEN, TYPICAL_ERROR_RAD
 from gazeline.learn.objectives import Batch, Objective
 from gazeline.learn.samples import Samples
 from gazeline.model.manifest import Inputs
+from gazeline.model.runtime import FREE_MODEL, Model
 
 GROUP = 4
 """Rendered eyes are drawn so many looks at a time."""
@@ -180,14 +182,45 @@ class Student(GazeAndLids):
         )
         return patches, gaze_rad, head_rad
 
+    def lesson(self, batch: EyeBatch, given: list[Tensor]) -> Lesson:
+        """On the batch's recorded eyes, which are `given` as the encoder takes them."""
+        return lesson_of(self.teachers, given)
+
     def forward(self, batch: EyeBatch) -> Tensor:
         network, recorded = self.network, slice(batch.recorded_count)
         assert network.absolute
         given = encoder_inputs(network, self.inputs, batch.patches, batch.head_rad)
-        lesson = lesson_of(self.teachers, [part[recorded] for part in given])
+        lesson = self.lesson(batch, [part[recorded] for part in given])
         features = network.encoder(*given)
         apart = (network.absolute(features[recorded]) - lesson.gaze_rad).norm(dim=1)
         is_open = tensor(network, batch.states[recorded] == OPEN)
         gaze_loss = (is_open * apart).sum() / len(features) / TYPICAL_ERROR_RAD
         unlike = mse_loss(self.as_teachers(features[recorded]), lesson.features)
         return self.labels_loss(batch, features, recorded_weight=0.1) + 2 * gaze_loss + 2 * unlike
+
+
+class SecondOpinion(Student):
+    """The free model joins the teachers. It has seen no recorded eye, so it errs in other ways.
+
+    It helps most on the patches that the tracker cuts, which are sharper than a dataset's.
+    """
+
+    FREE_SHARE = 0.27
+    FREE_GAIN = np.array([1.25, 1.1])
+    """It reads that much less of a movement in pitch and yaw than the others do."""
+
+    def __init__(self, *given: Any, **named: Any) -> None:
+        super().__init__(*given, **named)
+        self.free = Model(FREE_MODEL)
+        self.as_teachers = nn.Linear(FEATURES, FEATURES * (len(self.teachers) + 1))
+
+    def lesson(self, batch: EyeBatch, given: list[Tensor]) -> Lesson:
+        first, recorded = super().lesson(batch, given), slice(batch.recorded_count)
+        features = self.free.encode({"eye": list(batch.eyes[recorded])}, batch.head_rad[recorded])
+        answers_rad = self.free.gaze_rad(features)
+        mean_rad = answers_rad.mean(axis=0)
+        gaze_rad = tensor(self.network, mean_rad + self.FREE_GAIN * (answers_rad - mean_rad))
+        return Lesson(
+            gaze_rad=first.gaze_rad.lerp(gaze_rad, self.FREE_SHARE),
+            features=torch.cat([first.features, standardised(tensor(self.network, features))], 1),
+        )

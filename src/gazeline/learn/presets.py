@@ -14,7 +14,7 @@ from gazeline.errors import GazelineError
 from gazeline.geometry.normalise import EYE, FACE, PatchShape
 from gazeline.learn import objectives
 from gazeline.learn.datasets.reading import Options
-from gazeline.learn.eye_objectives import GazeAndLids, Student
+from gazeline.learn.eye_objectives import GazeAndLids, SecondOpinion, Student
 from gazeline.learn.muon import Muon
 from gazeline.learn.networks import i2dnet
 from gazeline.learn.networks.base import GazeNetwork, channels_last
@@ -66,11 +66,13 @@ class Recipe(Struct, frozen=True):
         return Options(self.colour, self.inputs.eye, self.refit_pose)
 
 
-def muon_and_adamw(objective: nn.Module, weight_decay: float = 0.3) -> list[Optimizer]:
+def muon_and_adamw(
+    objective: nn.Module, weight_decay: float = 0.3, rate_share: float = 1
+) -> list[Optimizer]:
     large = {p: None for p in objective.parameters() if p.ndim > 1 and p.numel() > 9000}
     rest = [p for p in objective.parameters() if p not in large]
-    muon = Muon(large, lr=0.01, weight_decay=weight_decay, momentum=0.9)
-    return [muon, AdamW(rest, 3e-3, weight_decay=0.02, fused=True)]
+    muon = Muon(large, lr=0.01 * rate_share, weight_decay=weight_decay, momentum=0.9)
+    return [muon, AdamW(rest, 3e-3 * rate_share, weight_decay=0.02, fused=True)]
 
 
 def rise_then_fall(done: float) -> float:
@@ -93,6 +95,7 @@ class Preset:
     """The part of the given data that it learns from."""
     teachers: tuple[str, ...] = ()
     """Presets that are trained first. They are the objective's committee."""
+    starts_as_its_teacher: bool = False
     settled: float = 0.15
     """A checkpoint can be chosen once the rate is this low; earlier ones win only by luck."""
 
@@ -132,6 +135,17 @@ def teacher(steps: int, rendered_share: float) -> Preset:
 
 PRESETS = {
     "compact": Preset(
+        "one_eye",
+        lambda recipe: compact(recipe.colour, recipe.head_pose),
+        partial(SecondOpinion, rendered_share=0.25),
+        batch=128,
+        examples=lambda samples: 128 * 3000,
+        optimisers=partial(muon_and_adamw, weight_decay=0.1, rate_share=0.2),
+        takes=with_recorded,
+        teachers=("student",),
+        starts_as_its_teacher=True,
+    ),
+    "student": Preset(
         "one_eye",
         lambda recipe: compact(recipe.colour, recipe.head_pose),
         partial(Student, rendered_share=0.25),

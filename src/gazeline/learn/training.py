@@ -75,7 +75,9 @@ def train_teachers(
         if steps:  # a shortened run shortens its teachers in proportion
             steps = math.ceil(steps * PRESETS[name].steps(samples) / preset.steps(samples))
         log.info("Teacher %d of %d: %s.", number, len(preset.teachers), name)
-        own = msgspec.structs.replace(recipe, preset=name, steps=steps, seed=recipe.seed + number)
+        # A network that goes on from its teacher keeps its seed, and so its validation days.
+        seed = recipe.seed if preset.starts_as_its_teacher else recipe.seed + number
+        own = msgspec.structs.replace(recipe, preset=name, steps=steps, seed=seed)
         teachers.append(as_teacher(train(own, samples, run / name, progress)))
     return teachers
 
@@ -93,6 +95,8 @@ def train(
     state = saved_state(path, identity)
     teachers = train_teachers(recipe, samples, run, progress)
     network = build(recipe)
+    if preset.starts_as_its_teacher:
+        network.load_state_dict(teachers[0].state_dict())
     if state is None and recipe.preset == "deanet":
         load_imagenet(network)
     learner = partial(preset.objective, teachers=teachers) if teachers else preset.objective
