@@ -16,7 +16,7 @@ import numpy as np
 from people import TWIN, UNSEEN, Person, person
 
 from gazeline import Tracker
-from gazeline.arrays import Array
+from gazeline.core.arrays import Array
 from gazeline.personal.correction import Correction, blend
 from gazeline.personal.fitting import fit_profile
 from gazeline.personal.looks import spread
@@ -52,11 +52,8 @@ class Gazeline:
 
     def __init__(self, who: Person, model: str) -> None:
         self.who, self.tracker = who, Tracker(who.setup, model=model)
-        self.looks = {}
-        for frame, target_px in enumerate(who.targets_px):
-            self.tracker.process(who.image(frame))
-            if seen := self.tracker.glimpse():
-                self.looks[frame] = self.tracker.look_at(target_px, seen)
+        looks = {frame: who.look_in(self.tracker, frame) for frame in range(len(who.files))}
+        self.looks = {frame: look for frame, look in looks.items() if look}
 
     def points(self, calibration: list[int], scored: list[int]) -> list:
         reader, correction = self.tracker.reader, None

@@ -18,7 +18,7 @@ from people import DATA, TWIN, UNSEEN, Person, person
 
 import gazeline
 from gazeline import Sample
-from gazeline.arrays import Image
+from gazeline.core.arrays import Image
 
 CLIPS = {
     "small": (22, [62]),

@@ -13,14 +13,15 @@ import cv2
 import numpy as np
 from people import TWIN, UNSEEN, Person, person
 
-from gazeline import Tracker, pages
-from gazeline.arrays import Array
+from gazeline import Tracker
+from gazeline.core import pages
+from gazeline.core.arrays import Array
 from gazeline.geometry.scene import Box, Scene
+from gazeline.interact.view import Box as Area
 from gazeline.personal.correction import Correction, blend
 from gazeline.personal.fitting import fit_profile
 from gazeline.personal.looks import Look, spread
 from gazeline.personal.profile import MAX_LOOKS
-from gazeline.pointer.view import Box as Area
 
 COUNTS = [0, 1, 2, 3, 5, 8, 12, 20, 30]
 OBJECT_MM = (60, 60, 60)
@@ -33,11 +34,9 @@ class Sittings:
     def __init__(self, who: Person) -> None:
         self.who = who
         self.tracker = Tracker(who.setup, model=TWIN)
-        self.looks = {}
-        for frame in np.concatenate(who.long_days()).tolist():
-            self.tracker.process(who.image(frame))
-            if seen := self.tracker.glimpse():
-                self.looks[frame] = self.tracker.look_at(who.targets_px[frame], seen)
+        frames = np.concatenate(who.long_days()).tolist()
+        looks = {frame: who.look_in(self.tracker, frame) for frame in frames}
+        self.looks = {frame: look for frame, look in looks.items() if look}
         self.days = [np.intersect1d(day, list(self.looks)) for day in who.long_days()]
 
     def rays(

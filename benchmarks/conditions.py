@@ -15,7 +15,7 @@ import numpy as np
 from people import TWIN, UNSEEN, Person, person
 
 from gazeline import Setup, Tracker
-from gazeline.arrays import Array, Image
+from gazeline.core.arrays import Array, Image
 from gazeline.geometry.camera import Camera
 from gazeline.geometry.screen import Screen
 from gazeline.geometry.setup import CameraSetup, ScreenSetup
@@ -139,12 +139,13 @@ def measure(who: Person, condition: str, sittings: int, model: str) -> dict[str,
         looks = who.on_grid(day)
         who.calibrate(tracker, {frame: image(frame) for frame in looks})
         for frame in spread(np.setdiff1d(day, looks), 40):
-            sample = tracker.process(image(frame))
+            tick = tracker.observe(image(frame))
+            sample = tick.sample
             errors.append(who.error_deg(frame, sample.screen_px))
             confidences.append(sample.confidence)
             if sample.status == "ok":
-                seen, reading, usable = tracker.latest
-                raw.append(blend(reading.gaze_rad, reading.error_rad, usable))
+                seen, reading = tick.observation.sighting, tick.observation.reading
+                raw.append(blend(reading.gaze_rad, reading.error_rad, tick.observation.usable))
                 truth.append(
                     seen.pose.view.gaze_at(turn @ who.screen.in_camera(who.targets_px[frame]))
                 )

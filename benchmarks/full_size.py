@@ -17,7 +17,7 @@ MAX_STEPS = 400
 def main() -> None:
     torch.set_num_threads(1)
     for name, size in (("deanet", 16), ("i2dnet", 4)):
-        recipe, preset = Recipe(name, batch=size), PRESETS[name]
+        recipe, preset = Recipe(preset=name, batch=size), PRESETS[name]
         samples = load([DATA / "MPIIFaceGaze"], recipe.options, recipe.inputs.form, None)
         network = build(recipe)
         if name == "deanet":

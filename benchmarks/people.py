@@ -10,11 +10,12 @@ import numpy as np
 from scipy.io import loadmat
 
 from gazeline import Profile, Setup, Tracker
-from gazeline.arrays import Array, Image
+from gazeline.core.arrays import Array, Image
 from gazeline.geometry.angles import angle_between
 from gazeline.geometry.screen import GRID, Screen
 from gazeline.geometry.setup import ScreenSetup
 from gazeline.personal.fitting import fit_profile
+from gazeline.personal.looks import Look
 
 DATA = Path(os.environ.get("GAZELINE_DATA", Path(__file__).parents[2] / "shared/data"))
 TWIN = Path(__file__).with_name("twin.zip")
@@ -74,17 +75,21 @@ class Person:
     def error_mm(self, frame: int, point_px: tuple[float, float] | None) -> float:
         return math.dist(*self._rays_mm(frame, point_px))
 
+    def look_in(self, tracker: Tracker, frame: int, image: Image | None = None) -> Look | None:
+        """The frame, or another picture of it, read as a still."""
+        seen = tracker.observe(self.image(frame) if image is None else image).glimpse()
+        return tracker.look_at(self.targets_px[frame], seen) if seen else None
+
     def calibrate(
         self, tracker: Tracker, images: dict[int, Image], method: str | None = None
     ) -> Profile:
         """On these frames' pictures; the tracker goes on with the profile."""
-        tracker.use(None)
-        tracker.gathering, named = True, {}
-        for frame, image in images.items():
-            tracker.process(image)
-            if seen := tracker.glimpse():
-                named[tracker.look_at(self.targets_px[frame], seen)] = self.files[frame]
-        profile = fit_profile(named, tracker.setup, tracker.reader, method)
+        named = {}
+        with tracker.calibrating(meet_anew=True):
+            for frame, image in images.items():
+                if look := self.look_in(tracker, frame, image):
+                    named[look] = self.files[frame]
+        profile = fit_profile(named, tracker.setup_for_calibration, tracker.reader, method)
         tracker.use(profile)
         return profile
 

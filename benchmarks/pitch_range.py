@@ -23,7 +23,7 @@ UNSEEN = ["p03", "p06", "p09", "p12"]
 
 def main() -> None:
     torch.set_num_threads(1)
-    recipe = Recipe("teacher-real", steps=600)
+    recipe = Recipe(preset="teacher-real", steps=600)
     samples = load([DATA / "mpiigaze-eyes"], Options(), "one_eye", None)
     pitch = samples.table["gaze_rad"][:, 0]
     low, high = np.percentile(pitch, [25, 75])

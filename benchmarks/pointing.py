@@ -14,15 +14,15 @@ from people import TWIN, UNSEEN, person
 from replay import ReplayUser
 
 from gazeline import Tracker
-from gazeline.api.live import LiveTracking
-from gazeline.movements.smoothing import Point
-from gazeline.pointer import actions
+from gazeline.core.points import Point
+from gazeline.desktop.mouse import Mouse, Placement
+from gazeline.interact.senses import Senses
+from gazeline.interact.settings import Settings
+from gazeline.interact.stage import Stage
+from gazeline.interact.view import Backdrop, View
+from gazeline.pointer import clicking
 from gazeline.pointer.controller import Controller
-from gazeline.pointer.flow import Stage
-from gazeline.pointer.mouse import Mouse, Placement
-from gazeline.pointer.senses import Senses
-from gazeline.pointer.settings import Settings
-from gazeline.pointer.view import View
+from gazeline.tracking.live import LiveTracking
 
 FIRST_TRY_S = 2.4
 
@@ -64,7 +64,7 @@ class Rig:
         self.controller = Controller(self.stage, self.mouse)
         self.delays_s = []
         self.user.calibrating = True
-        while (view := self.step()).backdrop:
+        while (view := self.step()).find(Backdrop):
             self.user.choose(view, "")
         self.user.calibrating, self.calibration_s = False, self.user.time_s
 
@@ -81,7 +81,7 @@ class Rig:
         user = self.user
         target = tuple(self.user.person.targets_px[still])
         senses = Senses(self.stage)
-        flow = actions.click_once(self.stage, self.mouse, "left")
+        flow = clicking.click_once(self.stage, self.mouse)
         view, start_s = next(flow), user.time_s
         self.desk.events.clear()
         user.look_at(target, "aim", still=still)

@@ -13,9 +13,9 @@ import cv2
 import numpy as np
 from people import Person
 
-from gazeline.movements.smoothing import Point
-from gazeline.picture import Picture
-from gazeline.pointer.view import View
+from gazeline.core.picture import Picture
+from gazeline.core.points import Point
+from gazeline.interact.view import Button, Target, View, Zoom
 from gazeline.sources.frame import Frame
 
 REACTION_S = 0.25
@@ -80,19 +80,20 @@ class ReplayUser:
 
     def aim_at(self, view: View, target: Point) -> None:
         """At the target or, in a zoom, at its image; at Cancel if the zoom has lost it."""
-        if view.zoom is None:
+        zoom = view.find(Zoom)
+        if zoom is None:
             self.look_at(target, "aim")
             return
         size = np.array(self.person.screen.size_px)
-        x, y = shown = size / 2 + np.subtract(target, view.zoom.centre) * view.zoom.factor
+        x, y = shown = size / 2 + np.subtract(target, zoom.centre) * zoom.factor
         visible = (shown >= 0).all() and (shown <= size).all()
-        self.look_at((x, y) if visible else view.buttons[0].box.centre, view.zoom)
+        self.look_at((x, y) if visible else view.find(Button).box.centre, zoom)
 
     def choose(self, view: View, action: str) -> bool:
         """Works its way through the menu to the action. True once the view is no menu."""
-        buttons = {button.key: button for button in view.buttons}
-        if view.target:
-            self.look_at(view.target.point, "dot", retry_s=5 if self.calibrating else RETRY_S)
+        buttons = {button.key: button for button in view.all(Button)}
+        if dot := view.find(Target):
+            self.look_at(dot.point, "dot", retry_s=5 if self.calibrating else RETRY_S)
         elif button := buttons.get(action) or buttons.get("close") or buttons.get("tab"):
             self.look_at(button.box.centre, button.key)
         else:

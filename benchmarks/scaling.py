@@ -16,14 +16,14 @@ from people import DATA
 from speed import GAZELINE, VIDEO, run, stage_ms
 
 import gazeline
-from gazeline.api.live import LiveTracking
-from gazeline.arrays import Image
+from gazeline.core.arrays import Image
+from gazeline.core.picture import Picture
 from gazeline.geometry.setup import ScreenSetup
-from gazeline.outputs.recording import Provenance, recording_to
-from gazeline.picture import Picture
 from gazeline.pointer.controller import PAUSED_INTERVAL_S
+from gazeline.recording.provenance import Provenance, recording_to
 from gazeline.sources.frame import Frame
 from gazeline.sources.open import open_source
+from gazeline.tracking.live import LiveTracking
 
 CLIP = DATA / "videos/one-face.mp4"
 SETUP = gazeline.Setup(ScreenSetup((1280, 800), (286.5, 179)))

@@ -14,13 +14,13 @@ from people import TWIN, UNSEEN, Person, person
 from replay import ReplayUser
 
 from gazeline import Tracker
-from gazeline.api.live import LiveTracking
-from gazeline.pointer.flow import Stage
-from gazeline.pointer.view import View
+from gazeline.interact.stage import Stage
+from gazeline.interact.view import Button, Marker, Target, Title, View
 from gazeline.study.plan import Plan
 from gazeline.study.report import write_report
 from gazeline.study.results import Results
 from gazeline.study.sitting import Hands, Sitting, make_systems
+from gazeline.tracking.live import LiveTracking
 
 ANOTHER_TRY_S = 1.5
 PRESS_AFTER_S = 0.25
@@ -36,21 +36,22 @@ class Participant:
 
     def presses(self, view: View) -> bool:
         user = self.user
-        user.calibrating = view.target is not None
-        blue = next((button for button in view.buttons if button.tone == "blue"), None)
-        if view.target:
+        dot, title, marker = view.find(Target), view.find(Title), view.find(Marker)
+        user.calibrating = dot is not None
+        blue = next((button for button in view.all(Button) if button.tone == "blue"), None)
+        if dot:
             # Each of WebGazer's clicks on a dot is a look of its own, which favours it.
-            clicks = round(5 * view.target.progress) if self._is_clicking else 0
-            user.look_at(view.target.point, clicks, retry_s=6)
-            if (view.target.point, clicks) != self._dot:
-                self._dot, self._since_s = (view.target.point, clicks), user.time_s
+            clicks = round(5 * dot.progress) if self._is_clicking else 0
+            user.look_at(dot.point, clicks, retry_s=6)
+            if (dot.point, clicks) != self._dot:
+                self._dot, self._since_s = (dot.point, clicks), user.time_s
             wait_s = CLICK_AFTER_S
         else:
-            if view.title:
-                self._is_clicking = "click" in view.title
+            if title:
+                self._is_clicking = "click" in title.text
             if blue:
                 user.look_at(blue.box.centre, blue.key, retry_s=ANOTHER_TRY_S)
-            if not (blue and view.marker and blue.box.holds(view.marker)):
+            if not (blue and marker and blue.box.holds(marker.point)):
                 self._since_s = user.time_s
             wait_s = PRESS_AFTER_S
         if pressed := user.time_s - self._since_s >= wait_s:
@@ -71,7 +72,7 @@ def enrol(folder: Path, who: Person) -> Results:
 def simulate(who: Person, plan: Plan, folder: Path, rate_hz: float = 15) -> None:
     user = ReplayUser(who, rate_hz)
     stage = Stage(Tracker(who.setup, model=TWIN))
-    systems = make_systems(plan, None, stage.tracker, None)
+    systems = make_systems(plan, stage.tracker, stage.tracker, None)
     sitting = Sitting(stage, plan, enrol(folder, who), who.name, systems)
     live = LiveTracking(stage.tracker, user)
     participant = Participant(user)

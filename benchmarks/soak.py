@@ -16,7 +16,7 @@ from speed import GAZELINE
 
 from gazeline import Setup
 from gazeline.geometry.setup import ScreenSetup
-from gazeline.outputs.opengaze.records import SWITCHES
+from gazeline.serve.opengaze.records import SWITCHES
 
 
 def connect(port: int) -> socket.socket:

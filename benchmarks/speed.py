@@ -18,11 +18,11 @@ from statistics import median
 from people import DATA
 
 from gazeline import Tracker
-from gazeline.api import tracking
 from gazeline.face.network import Network
 from gazeline.model.runtime import Graph
-from gazeline.outputs.gaze_csv import GazeWriter
+from gazeline.recording.gaze_csv import GazeWriter
 from gazeline.sources.open import open_source
+from gazeline.tracking import whole_source
 
 VIDEO = DATA / "videos/speed-720p.mp4"
 FRAMES = 1200
@@ -72,7 +72,7 @@ def stage_ms(video: Path) -> dict[str, float]:
     Graph.__call__ = timed("gaze network", Graph.__call__)
     with Path(os.devnull).open("w") as nowhere:
         writer, start_s = GazeWriter(nowhere), time.perf_counter()
-        for _, sample in tracking.run(tracker, source, threads=1):
+        for _, (sample,) in whole_source.run(tracker, source, threads=1):
             writer.write(sample)
     spent["warps, geometry and output"] = time.perf_counter() - start_s - spent.total()
     Network.run, Graph.__call__ = originals

@@ -2,6 +2,7 @@
 
 import csv
 import math
+import socket
 import sys
 from fractions import Fraction
 from pathlib import Path
@@ -10,8 +11,9 @@ import av
 import cv2
 import numpy as np
 
-from gazeline import Sample
+from gazeline import Sample, Tracker
 from gazeline.cli.demo import portrait
+from gazeline.tracking.observation import Tick
 
 COMMAND = [sys.executable, "-m", "gazeline"]
 SETUP = "[screen]\nsize_px = [1280, 800]\nsize_mm = [286.5, 179.0]\n"
@@ -50,6 +52,19 @@ def read_video(path, count=None):
         return [frame.to_ndarray(format="bgr24") for frame in container.decode(video=0)][:count]
 
 
+def eye_places_px(image):
+    """The left eye's centre and the right one's."""
+    seen = Tracker().observe(image).observation.sighting
+    return seen.camera.project(seen.pose.eyes_mm).astype(int)
+
+
+def listener():
+    opened = socket.socket(type=socket.SOCK_DGRAM)
+    opened.bind(("127.0.0.1", 0))
+    opened.settimeout(10)
+    return opened
+
+
 def rows(path):
     with Path(path).open(newline="", encoding="utf-8") as file:
         return list(csv.DictReader(file))
@@ -74,7 +89,11 @@ def looking_at(time_s, point_px, **changes):
             "confidence": 0.8,
         }
     status = changes.pop("status", "eyes_closed" if point_px is None else "ok")
-    return Sample(round(30 * time_s), time_s, None, status, **known | changes)
+    return Sample(frame=round(30 * time_s), time_s=time_s, status=status, **known | changes)
+
+
+def tick_of(*samples, is_frozen=False):
+    return Tick(samples=samples, is_frozen=is_frozen)
 
 
 def spreadsheet_forms(text):

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gazeline import GazelineError
-from gazeline.tables import Table, as_text
+from gazeline.core.tables import Table, as_text
 
 
 @pytest.mark.parametrize(

@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gazeline import Tracker
+from gazeline.core.picture import Picture
 from gazeline.geometry import angles
 from gazeline.geometry.camera import Camera
 from gazeline.geometry.normalise import EYE, View, equalise
 from gazeline.geometry.screen import Screen
-from gazeline.picture import Picture
 
 HEAD = cv2.Rodrigues(np.array([-0.1166, 0.1452, -0.0783]))[0]
 radians = st.floats(-1.2, 1.2)
@@ -91,9 +91,10 @@ def test_live_patches_look_like_the_datasets_own(data, name):
         if (data / "MPIIFaceGaze" / name / frame).exists()
     ]
     for n in shared[:40]:
-        tracker.process(cv2.imread(str(data / "MPIIFaceGaze" / name / arrays["frame"][n])))
+        image = cv2.imread(str(data / "MPIIFaceGaze" / name / arrays["frame"][n]))
+        seen = tracker.observe(image).observation.sighting
         is_right = int(arrays["is_right"][n])
-        ours = equalise(tracker.latest[0].cut(is_right, EYE, False))[:, :: 1 - 2 * is_right].copy()
+        ours = equalise(seen.cut(is_right, EYE, False))[:, :: 1 - 2 * is_right].copy()
         _, best, _, at = cv2.minMaxLoc(
             cv2.matchTemplate(arrays["image"][n], ours[5:-5, 7:-7], cv2.TM_CCOEFF_NORMED)
         )

@@ -12,6 +12,7 @@ from scipy.io import savemat
 
 from gazeline import GazelineError
 from gazeline.geometry.angles import error_deg
+from gazeline.geometry.normalise import equalise
 from gazeline.learn.datasets.prepare import prepare
 from gazeline.learn.datasets.reading import Options
 from gazeline.learn.evaluation.experiment import folds_by_person
@@ -48,7 +49,7 @@ def agreement(ours, theirs):
     )
     assert len(a) >= 20
     likeness = [
-        np.corrcoef(x.ravel(), y.ravel())[0, 1]
+        np.corrcoef(equalise(x).ravel(), equalise(y).ravel())[0, 1]
         for x, y in zip(a.patches()["eye"], b.patches()["eye"], strict=True)
     ]
     left = a.table["part"] == 0

@@ -16,7 +16,8 @@ from gazeline.learn.rendering import eye, eyeball, raster
 from gazeline.learn.rendering.assets import load_assets
 from gazeline.learn.rendering.light import random_light
 from gazeline.learn.rendering.person import random_person
-from gazeline.model.runtime import Model, as_blob
+from gazeline.model.inputs import as_blob
+from gazeline.model.runtime import Model
 
 
 @pytest.fixture(scope="module")
@@ -84,7 +85,7 @@ def test_both_eyes_converge_on_a_target_and_the_looks_cover_every_side(rendered)
 
 
 def test_the_papers_networks_get_both_eyes_and_no_blinks(rendered):
-    recipe = Recipe("deanet-small")
+    recipe = Recipe(preset="deanet-small")
     samples = PRESETS["deanet-small"].takes(load([rendered], recipe.options, "two_eyes", "2014"))
     assert len(samples) == (columns(rendered)["closure"][::2] == 0).sum()
     assert samples[:1].patches().keys() == {"left", "right"}

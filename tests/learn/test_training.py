@@ -15,8 +15,9 @@ from gazeline.learn import augment, muon, training
 from gazeline.learn.evaluation.estimators import Estimator
 from gazeline.learn.evaluation.experiment import load
 from gazeline.learn.presets import PRESETS, Recipe, build
+from gazeline.model.inputs import as_blob
 from gazeline.model.references import from_nearest, nearest_to_grid
-from gazeline.model.runtime import Model, as_blob
+from gazeline.model.runtime import Model
 
 torch.set_num_threads(1)
 
@@ -40,7 +41,7 @@ def killed_after(last):
 def test_i2dnet_has_the_papers_size():
     with torch.device("meta"):
         whole, joined = (
-            sum(p.numel() for p in build(Recipe("i2dnet", concatenate=c)).parameters())
+            sum(p.numel() for p in build(Recipe(preset="i2dnet", concatenate=c)).parameters())
             for c in (False, True)
         )
     assert (round(whole / 1e6), joined - whole) == (87, 32768)
@@ -48,7 +49,7 @@ def test_i2dnet_has_the_papers_size():
 
 def test_deanet_follows_section_4_1():
     preset = PRESETS["deanet"]
-    branch = build(Recipe("deanet")).encoder
+    branch = build(Recipe(preset="deanet")).encoder
     settings = preset.optimisers(branch)[0].defaults
     assert (preset.batch, settings["lr"], settings["momentum"], settings["weight_decay"]) == (
         512,
@@ -126,7 +127,10 @@ def test_no_teacher_sees_a_folds_test_people_and_rendered_ones_are_not_tested(
         for path in models:
             assert set(Model(path).manifest.training_people) <= set(fold["train"])
     assert Model("run/fold-1/model.zip").manifest.licence == "CC BY-NC-SA 4.0; MIT"
-    assert Model("run/fold-1/student/teacher-real/model.zip").manifest.training_people == ["p10", "p14"]
+    assert Model("run/fold-1/student/teacher-real/model.zip").manifest.training_people == [
+        "p10",
+        "p14",
+    ]
 
 
 def test_free_takes_rendered_eyes_alone(gazeline, few_eyes, rendered):
@@ -140,12 +144,14 @@ def test_free_takes_rendered_eyes_alone(gazeline, few_eyes, rendered):
 @pytest.mark.parametrize(
     "recipe",
     [
-        Recipe("compact", 4, 8),
-        Recipe("deanet-small", 4, 8, one_eye=True, head_pose=False, labels="2014"),
-        Recipe("deanet-small", 4, 8, colour=True),
-        Recipe("i2dnet-small", 4, 4, concatenate=True, eye_distance_mm=400.0),
-        Recipe("deanet", 2, 4),
-        Recipe("i2dnet", 2, 2),
+        Recipe(preset="compact", steps=4, batch=8),
+        Recipe(
+            preset="deanet-small", steps=4, batch=8, one_eye=True, head_pose=False, labels="2014"
+        ),
+        Recipe(preset="deanet-small", steps=4, batch=8, colour=True),
+        Recipe(preset="i2dnet-small", steps=4, batch=4, concatenate=True, eye_distance_mm=400.0),
+        Recipe(preset="deanet", steps=2, batch=4),
+        Recipe(preset="i2dnet", steps=2, batch=2),
     ],
     ids=lambda recipe: recipe.preset,
 )
@@ -182,7 +188,7 @@ def test_each_preset_resumes_exports_and_tracks(recipe, few_faces, p00, sitting,
 
 def test_a_resumed_run_ends_as_an_unbroken_one(few_eyes, monkeypatch):
     monkeypatch.setattr(training, "SAVE_EVERY_S", 0)
-    recipe = Recipe("compact", 6, 16)
+    recipe = Recipe(preset="compact", steps=6, batch=16)
     samples = samples_for(recipe, few_eyes)
     with pytest.raises(Killed):
         training.train(recipe, samples, Path("broken"), killed_after(3))
@@ -190,7 +196,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(few_eyes, monkeypatch):
         training.train(recipe, samples, Path(run))
     assert Path("broken/model.zip").read_bytes() == Path("whole/model.zip").read_bytes()
     with pytest.raises(GazelineError, match="other settings"):
-        training.train(Recipe("compact", 7, 16), samples, Path("whole"))
+        training.train(Recipe(preset="compact", steps=7, batch=16), samples, Path("whole"))
 
 
 def test_two_processes_train_together(few_eyes):

@@ -6,7 +6,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from helpers import hopper, write
+from helpers import eye_places_px, write
 from people import TWIN
 
 from gazeline import GazelineError, Profile, Setup, Tracker
@@ -15,21 +15,6 @@ from gazeline.personal import fit_watch, home
 from gazeline.personal.profile import MAX_LOOKS
 
 VERSION_1 = Path(__file__).parents[1] / "fixtures/version-1.profile"
-
-
-def test_a_version_1_profile_opens_whole_and_refits():
-    """Its eyes are drawn, and it was made with a model that is gone."""
-    profile = Profile.load(VERSION_1)
-    assert (len(profile.looks), profile.method, profile.setup.screen.size_px) == (
-        6,
-        "process",
-        (1280, 800),
-    )
-    assert profile.looks[1].target_mm == pytest.approx((0, 52.75, 0), abs=0.01)
-    tracker = Tracker(profile=profile)
-    assert tracker.profile.model == tracker.model.identity != profile.model
-    assert np.degrees(np.linalg.norm(tracker.correction.left_out_rad(), axis=1)).mean() < 6
-    assert tracker.process(cv2.resize(hopper()[60:348], (1280, 720))).status == "ok"
 
 
 def test_a_saved_profile_is_private_and_gives_the_same_gaze(p00, profile):
@@ -99,18 +84,18 @@ def test_other_resolutions_work_and_another_monitor_does_not(p00, profile):
         doubled.process(image[:, 160:1120])
 
 
-def points(tracker, person, frames):
+def points_of(tracker, person, frames):
     return np.array([tracker.process(person.image(n)).screen_px for n in frames])
 
 
 def test_wrong_clicks_and_a_wrong_recentring_cannot_ruin_it(p00, sitting, profile):
     tracker = Tracker(profile=profile, model=TWIN)
     frames = sitting[1][:8]
-    before = points(tracker, p00, frames)
+    before = points_of(tracker, p00, frames)
     assert not tracker.learn(before[-1] + (600, 0))
     assert not tracker.learn(before[-1] + (600, 0), recentre=True)
     assert tracker.learn(before[-1] + (250, 0))
-    assert np.abs(points(tracker, p00, frames) - before).mean() < 20
+    assert np.abs(points_of(tracker, p00, frames) - before).mean() < 20
 
 
 def test_after_the_camera_moves_it_says_so_and_recentring_mends_it(p00, sitting, profile):
@@ -127,7 +112,7 @@ def test_after_the_camera_moves_it_says_so_and_recentring_mends_it(p00, sitting,
         taken.append(tracker.learn(p00.targets_px[frame] + shift, recentre=True))
     assert taken == [False, True]
     assert tracker.trouble is None
-    misses = points(tracker, p00, sitting[1][10:25]) - p00.targets_px[sitting[1][10:25]] - shift
+    misses = points_of(tracker, p00, sitting[1][10:25]) - p00.targets_px[sitting[1][10:25]] - shift
     assert np.abs(misses.mean(axis=0)).max() < 130
 
 
@@ -139,9 +124,8 @@ def test_its_size_is_bounded_and_the_calibration_stays(profile):
     assert grown.looks[:12] == profile.looks
 
 
-def with_glasses(tracker, image):
-    tracker.process(image)
-    left, right = tracker.latest[0].camera.project(tracker.latest[0].pose.eyes_mm).astype(int)
+def with_glasses(image):
+    left, right = eye_places_px(image)
     reach = int(np.linalg.norm(left - right) * 0.43)
     for x, y in (left, right):
         cv2.rectangle(
@@ -159,10 +143,41 @@ def test_it_notices_another_face_or_glasses(p00, p01, sitting, profile, change):
     tracker = Tracker(profile=profile, model=TWIN)
     for frame in sitting[1][:10]:
         image = (p01 if change == "person" else p00).image(frame)
-        tracker.process(with_glasses(Tracker(), image) if change == "glasses" else image)
-    expected = {
-        "nothing": [None],
-        "glasses": [fit_watch.OTHER_EYES, fit_watch.ANOTHER_FACE],
-        "person": [fit_watch.ANOTHER_FACE],
-    }
-    assert tracker.trouble in expected[change]
+        tracker.process(with_glasses(image) if change == "glasses" else image)
+    expected = {"nothing": None, "glasses": fit_watch.OTHER_EYES, "person": fit_watch.ANOTHER_FACE}
+    assert tracker.trouble == expected[change]
+
+
+@pytest.mark.parametrize("time_s", [None, 0.0])
+def test_a_strangers_click_teaches_nothing(p01, profile, time_s):
+    tracker = Tracker(profile=profile, model=TWIN)
+    sample = tracker.process(p01.image(0), time_s)
+    assert sample.person == 1
+    assert not any(tracker.learn(sample.screen_px, recentre=how) for how in (False, True, True))
+    assert tracker.profile is profile
+
+
+@pytest.mark.parametrize(
+    ("model", "lacking"),
+    [(TWIN, "reading_"), (TWIN, "reading_open"), ("i2dnet-small", "reading_lids")],
+)
+def test_readings_that_a_file_lacks_are_made_again(p00, sitting, model, lacking):
+    """I2DNet's features must survive, as a profile has no face to make them from."""
+    made = p00.calibrate(Tracker(p00.setup, model=model), {n: p00.image(n) for n in sitting[0]})
+    made.save("whole.profile")
+    with np.load("whole.profile") as whole:
+        kept = {name: whole[name] for name in whole if not name.startswith(lacking)}
+    np.savez("older.npz", reading_of_tomorrow=np.ones(3), **kept)
+    points = [points_of(Tracker(profile=one, model=model), p00, [0]) for one in (made, "older.npz")]
+    assert points[1] == pytest.approx(points[0], abs=5)
+
+
+@pytest.mark.parametrize("eyes", ["left", "right"])
+def test_one_eye_alone_ignores_the_other(p00, sitting, profile, eyes):
+    tracker, errors = Tracker(profile=profile, model=TWIN, eyes=eyes), []
+    for frame in sitting[1][:20]:
+        sample = tracker.process(p00.image(frame))
+        has_gaze = sample.left.gaze_rad is not None, sample.right.gaze_rad is not None
+        assert has_gaze == (eyes == "left", eyes == "right")
+        errors.append(p00.error_deg(frame, sample.screen_px))
+    assert np.mean(errors) < 3

@@ -22,8 +22,9 @@ from jeepney import (
 from jeepney.io.blocking import open_dbus_connection
 
 from gazeline import GazelineError
-from gazeline.pointer.backends import diagnosis, open_backend, portal
-from gazeline.pointer.backends.native import Native
+from gazeline.desktop import portal
+from gazeline.desktop.backends import diagnosis, open_backend
+from gazeline.desktop.native import Native
 
 BUS = """<busconfig><type>session</type><listen>unix:tmpdir=/tmp</listen><policy context="default">
 <allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>"""

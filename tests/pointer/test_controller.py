@@ -5,15 +5,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import looking_at
+from helpers import looking_at, tick_of
 from pointing import Desk
 
 from gazeline import Tracker
-from gazeline.api.live import Tick
+from gazeline.desktop.mouse import Mouse, Placement
+from gazeline.interact.settings import Settings
+from gazeline.interact.stage import Stage
+from gazeline.interact.view import Banner, Button, Target, Zoom
+from gazeline.pointer.actions import Mode
 from gazeline.pointer.controller import Controller
-from gazeline.pointer.flow import Stage
-from gazeline.pointer.mouse import Mouse, Placement
-from gazeline.pointer.settings import Settings
+from gazeline.sources.live import Outage
 
 TAB, SOMEWHERE = (1270, 400), (700, 300)
 
@@ -33,27 +35,29 @@ class User:
         for _ in range(round(30 * duration_s)):
             self.time_s += 1 / 30
             self.view = self.controller.step(
-                Tick(looking_at(self.time_s, point, **changes), None, repeated), switched
+                tick_of(looking_at(self.time_s, point, **changes), is_frozen=repeated), switched
             )
             if until and until():
                 break
 
     def unlock(self):
-        self.look(TAB, 3, until=lambda: self.view.target)
-        while target := self.view.target:
+        self.look(TAB, 3, until=lambda: self.view.find(Target))
+        while target := self.view.find(Target):
             self.look(
                 target.point,
                 1,
-                until=lambda: not self.view.target or self.view.target.point != target.point,
+                until=lambda: (
+                    not self.view.find(Target) or self.view.find(Target).point != target.point
+                ),
             )
 
     def pick(self, key):
-        before = [(button.key, button.detail) for button in self.view.buttons]
-        (button,) = [button for button in self.view.buttons if button.key == key]
+        before = [(button.key, button.detail) for button in self.view.all(Button)]
+        (button,) = [button for button in self.view.all(Button) if button.key == key]
         self.look(
             button.box.centre,
             3,
-            until=lambda: [(b.key, b.detail) for b in self.view.buttons] != before,
+            until=lambda: [(b.key, b.detail) for b in self.view.all(Button)] != before,
         )
 
     def choose(self, key):
@@ -76,7 +80,7 @@ def test_resting_where_the_button_was_does_not_click():
     user = User()
     user.unlock()
     user.look((160, 133), 10)
-    assert (user.view.banner, user.desk.events) == ("Click", [])
+    assert (user.view.find(Banner).text, user.desk.events) == ("Click", [])
 
 
 def test_keep_clicking_until_turned_off():
@@ -120,7 +124,7 @@ def test_zoom_beats_a_lasting_error():
     target = np.array([20, 780])
     error = np.array([90, -80])
     while not user.desk.events and user.time_s < 30:
-        zoom = user.view.zoom
+        zoom = user.view.find(Zoom)
         user.look(
             tuple(error + ((640, 400) + (target - zoom.centre) * zoom.factor if zoom else target)),
             0.1,
@@ -185,7 +189,7 @@ def test_a_held_button_is_always_released(ending):
     {
         "drop": lambda: user.look((200, 500), 1.5),
         "exit": user.controller.close,
-        "camera": lambda: user.controller.step("Camera 0 stopped."),
+        "camera": lambda: user.controller.step(Outage("Camera 0 stopped.")),
         "no face": lambda: user.look(None, 2, status="no_face", person=None),
         "hand": lambda: user.desk.move(5, 5) or user.look(SOMEWHERE, 0.1),
         "time": lambda: user.look(SOMEWHERE, 21),
@@ -217,10 +221,14 @@ def test_dozing_pauses_and_gaze_alone_resumes():
     user.look(None, 10.5)
     place = user.desk.at
     user.look(SOMEWHERE, 3)
-    assert (user.controller.paused, user.desk.at, user.controller.interval_s) == (True, place, 0.25)
+    assert (user.controller.mode, user.desk.at, user.controller.interval_s) == (
+        Mode.PAUSED,
+        place,
+        0.25,
+    )
     user.unlock()
     user.look(SOMEWHERE, 4)
-    assert (user.controller.paused, user.desk.at, user.desk.events) == (False, SOMEWHERE, [])
+    assert (user.controller.mode, user.desk.at, user.desk.events) == (Mode.FOLLOWING, SOMEWHERE, [])
 
 
 def test_settings_change_by_gaze_and_are_saved():
@@ -229,3 +237,34 @@ def test_settings_change_by_gaze_and_are_saved():
     user.look((160, 133), 5)
     user.pick("eyes")
     assert (Settings.load().dwell_s, Settings.load().eyes) == (1.2, "both")  # neither eye was seen
+
+
+@pytest.mark.parametrize(("gone_s", "is_open"), [(25, True), (40, False)])
+@pytest.mark.parametrize("lost", ["face", "camera"])
+def test_a_page_waits_a_while_for_a_lost_face_or_camera(lost, gone_s, is_open):
+    user = User().choose("settings")
+    if lost == "face":
+        user.look(None, gone_s, status="no_face", person=None)
+        assert user.view.things == (Banner("No face in view."),)
+    else:
+        user.controller.step(Outage("Camera 0 stopped."))
+        user.time_s += gone_s
+    user.look(SOMEWHERE, 0.2)
+    assert ("dwell_s" in [button.key for button in user.view.all(Button)]) == is_open
+
+
+def test_a_lost_face_disarms_a_click():
+    user = User().choose("left")
+    user.look(None, 2, status="no_face", person=None)
+    for point in (SOMEWHERE, (100, 100)):
+        user.look(point, 3)
+    assert user.desk.events == []
+
+
+def test_a_strangers_closed_eyes_neither_click_nor_pause():
+    user = User(trigger="blink").choose("keep")
+    user.look(SOMEWHERE, 1)
+    user.look(None, 0.9, person=1)
+    user.look(SOMEWHERE, 1)
+    user.look(None, 11, person=1)
+    assert (user.desk.events, user.controller.mode) == ([], Mode.CLICKING)

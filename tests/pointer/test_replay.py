@@ -3,17 +3,23 @@
 import cv2
 import numpy as np
 import pytest
-from helpers import read_video
+from helpers import eye_places_px, read_video
+from msgspec.structs import replace
 from people import TWIN
 
 from gazeline import Tracker
-from gazeline.api.live import LiveTracking
-from gazeline.picture import Picture
-from gazeline.pointer import calibrating, positioning
+from gazeline.core.picture import Picture
+from gazeline.geometry.camera import Camera
+from gazeline.geometry.setup import CameraSetup
+from gazeline.interact import calibrating, positioning
+from gazeline.interact.flow import Moment, Runner
+from gazeline.interact.settings import Settings
+from gazeline.interact.stage import Stage
+from gazeline.interact.view import Backdrop, Target, Title
+from gazeline.pointer.actions import Mode
 from gazeline.pointer.controller import Controller
-from gazeline.pointer.flow import Moment, Stage
-from gazeline.pointer.settings import Settings
 from gazeline.sources.frame import Frame
+from gazeline.tracking.live import LiveTracking
 
 
 @pytest.fixture(scope="module")
@@ -68,8 +74,7 @@ def test_looking_around_clicks_nothing(rig):
 
 @pytest.mark.parametrize("sight", ["closed eyes", "frozen", "another face", "the user"])
 def test_while_armed_only_the_user_clicks(rig, data, p00, p01, sight):
-    rig.controller.keeping = True
-    rig.controller.step("interrupted, so that it starts armed")
+    rig.controller = Controller(rig.stage, rig.mouse, Mode.CLICKING)
     places = [p00.nearest(point, rig.user.free_stills()) for point in ((200, 200), (700, 600))]
     show(rig, noisy(p00.image(places[0]), 4))
     images = {
@@ -84,11 +89,9 @@ def test_while_armed_only_the_user_clicks(rig, data, p00, p01, sight):
     assert len(rig.desk.events) == (sight == "the user")
 
 
-def shut_eyes(tracker, image):
+def shut_eyes(image):
     """Skin over each eye, and a line of lashes."""
-    tracker.process(image)
-    seen = tracker.latest[0]
-    for x, y in seen.camera.project(seen.pose.eyes_mm).astype(int).tolist():
+    for x, y in eye_places_px(image).tolist():
         cv2.ellipse(image, (x, y), (34, 16), 0, 0, 360, image[y + 35, x].tolist(), -1)
         cv2.ellipse(image, (x, y + 2), (24, 6), 0, 0, 180, (20, 20, 20), 3)
     return image
@@ -98,14 +101,12 @@ def shut_eyes(tracker, image):
 def test_three_slow_blinks_recentre_only_if_a_fresh_target_confirms(rig, p00, follows):
     before = rig.stage.tracker.profile
     drift = np.array([-190, -150])
-    opened = p00.image(5)
-    view = show(
-        rig,
-        (noisy(opened, 6) + noisy(shut_eyes(Tracker(), opened.copy()), 9)) * 3 + noisy(opened, 4),
-    )
-    assert view.target.point == (640, 400)
-    while view.target:
-        rig.user.look_at(tuple(drift + (view.target.point if follows else (640, 400))), retry_s=9)
+    view = show(rig, three_slow_blinks(p00.image(5)))
+    assert view.find(Target).point == (640, 400)
+    while view.find(Target):
+        rig.user.look_at(
+            tuple(drift + (view.find(Target).point if follows else (640, 400))), retry_s=9
+        )
         view = rig.step()
     assert (rig.stage.tracker.profile is not before) == follows
     if follows:
@@ -116,11 +117,11 @@ def test_three_slow_blinks_recentre_only_if_a_fresh_target_confirms(rig, p00, fo
 
 def test_dozing_through_a_recalibration_spoils_nothing(rig, p00):
     before = rig.stage.tracker.profile
-    closed = shut_eyes(Tracker(), p00.image(5))
-    while not (view := rig.step()).title:
+    closed = shut_eyes(p00.image(5))
+    while not (view := rig.step()).find(Title):
         rig.user.choose(view, "recalibrate")
     show(rig, noisy(p00.image(5), 50) + noisy(closed, 105))
-    assert rig.controller.paused
+    assert rig.controller.mode is Mode.PAUSED
     assert rig.stage.tracker.profile is before
 
 
@@ -134,10 +135,10 @@ def test_a_moving_target_calibrates(p00):
     view = next(flow)
     with pytest.raises(StopIteration) as end:
         while True:
-            if view.target and not user._next:
-                user.look_at(view.target.point, retry_s=9)
+            if view.find(Target) and not user._next:
+                user.look_at(view.find(Target).point, retry_s=9)
             tick = live.step(user.frame())
-            view = flow.send(Moment(user.time_s, tick))
+            view = flow.send(Moment(time_s=user.time_s, tick=tick))
     assert end.value.value.accuracy_deg < 3.5
     assert 0.2 < stage.tracker.profile.quality.lag_s < 0.6
 
@@ -152,9 +153,7 @@ def test_a_moving_target_calibrates(p00):
     ],
 )
 def test_the_previews_advice(p00, change, advice):
-    tracker = Tracker()
-    sample = tracker.process(change(p00.image(0)))
-    assert advice in positioning.advice(tracker, sample.status)
+    assert advice in positioning.advice(Tracker().observe(change(p00.image(0))).observation)
 
 
 def test_a_first_calibration_that_the_eyes_ignored_is_not_kept(p00):
@@ -168,5 +167,56 @@ def test_a_first_calibration_that_the_eyes_ignored_is_not_kept(p00):
     with pytest.raises(StopIteration):
         while True:
             tick = live.step(user.frame())
-            flow.send(Moment(user.time_s, tick))
+            flow.send(Moment(time_s=user.time_s, tick=tick))
     assert (kept, stage.tracker.profile) == ([], None)
+
+
+def three_slow_blinks(opened):
+    return (noisy(opened, 6) + noisy(shut_eyes(opened.copy()), 9)) * 3 + noisy(opened, 4)
+
+
+def follow_dots(rig, who, view):
+    day = who.long_days()[0]
+    while view.find(Backdrop):
+        dot = view.find(Target)
+        view = show(rig, noisy(who.image(who.nearest(dot.point if dot else (640, 400), day)), 2))
+    return view
+
+
+@pytest.mark.parametrize("mode", [Mode.FOLLOWING, Mode.PAUSED])
+@pytest.mark.parametrize("way", ["recentring", "calibrating"])
+def test_a_stranger_can_recover_but_never_touches_the_owners_profile(rig, p00, p01, mode, way):
+    tracker, kept = rig.stage.tracker, []
+    owners, rig.stage.keep = tracker.profile, lambda *profile: kept.append(profile)
+    rig.controller = Controller(rig.stage, rig.mouse, mode)
+    face = p01.image(p01.long_days()[0][0])
+    show(rig, noisy(face, 30))
+    if way == "recentring":
+        view = show(rig, three_slow_blinks(face))
+    else:
+        rig.controller._begin(rig.controller._actions["recalibrate"])
+        view = show(rig, noisy(face, 2))
+    follow_dots(rig, p01, view)
+    show(rig, noisy(face, 40))
+    sample = tracker.process(face, rig.user.time_s + 0.05)
+    assert (sample.person, tracker.has_guest) == (0, True)
+    assert tracker.learn(sample.screen_px)
+    rig.stage.keep_profile()
+    show(rig, noisy(p00.image(5), 10))
+    assert (tracker.profile, kept) == (owners, [])
+    show(rig, noisy(face, 30))
+    assert tracker.process(face, rig.user.time_s + 0.05).person != 0
+
+
+def test_calibrating_again_takes_todays_geometry(p00, profile):
+    from replay import ReplayUser
+
+    today = replace(p00.setup, camera=CameraSetup.of(Camera.typical((1280, 720))))
+    user, kept = ReplayUser(p00, rate_hz=6), []
+    stage = Stage(Tracker(today, profile, TWIN), keep=lambda made, is_new: kept.append(made))
+    live, runner = LiveTracking(stage.tracker, user), Runner(calibrating.calibrate(stage))
+    while not runner.is_finished:
+        user.choose(runner.view, "")
+        tick = live.step(user.frame())
+        runner.step(Moment(time_s=user.time_s, tick=tick))
+    assert [made.setup for made in kept] == [today] != [profile.setup]

@@ -4,14 +4,16 @@ import sys
 from pathlib import Path
 
 import pytest
+from helpers import looking_at
 from hypothesis import given
 from hypothesis import strategies as st
 from pointing import Desk
 
-from gazeline.pointer import autostart, supervisor
-from gazeline.pointer.blinks import Blinks
-from gazeline.pointer.dwell import Dwell
-from gazeline.pointer.mouse import Mouse, Placement
+from gazeline.desktop import autostart
+from gazeline.desktop.mouse import Mouse, Placement
+from gazeline.pointer import supervisor
+from gazeline.signals.dwell import Dwell
+from gazeline.signals.gestures import Gesture, Gestures
 
 
 def fired(things):
@@ -44,24 +46,23 @@ def test_no_dwell_completes_across_gaps(gaps):
 
 def signals(*spans):
     """Spans of seconds: open, closed, open..."""
-    blinks = Blinks()
-    states = [
-        "eyes_closed" if n % 2 else "ok"
-        for n, span in enumerate(spans)
-        for _ in range(round(30 * span))
+    gestures = Gestures()
+    points = [
+        None if n % 2 else (0, 0) for n, span in enumerate(spans) for _ in range(round(30 * span))
     ]
-    return [signal for n, state in enumerate(states) if (signal := blinks.update(n / 30, state))]
+    found = [gestures.update(looking_at(n / 30, point)) for n, point in enumerate(points)]
+    return [gesture for gesture in found if gesture]
 
 
 @pytest.mark.parametrize(
     ("spans", "expected"),
     [
         ((1, 0.15, 0.5, 0.3, 0.5, 0.2, 2), []),
-        ((1, 0.8, 1), ["long blink"]),
+        ((1, 0.8, 1), [Gesture.LONG_BLINK]),
         ((1, 4, 2), []),
-        ((1, 0.8, 0.4, 0.8, 1, 0.8, 2), ["pattern"]),
-        ((1, 0.8, 3, 0.8, 3, 0.8, 3), ["long blink"] * 3),
-        ((1, 25, 2), ["asleep"]),
+        ((1, 0.8, 0.4, 0.8, 1, 0.8, 2), [Gesture.PATTERN]),
+        ((1, 0.8, 3, 0.8, 3, 0.8, 3), [Gesture.LONG_BLINK] * 3),
+        ((1, 25, 2), [Gesture.ASLEEP]),
     ],
 )
 def test_blinks(spans, expected):

@@ -1,5 +1,6 @@
 """Under Xvfb, with the real X pointer. This process plays another program's window."""
 
+import json
 import os
 import signal
 import subprocess
@@ -15,9 +16,10 @@ from people import TWIN
 from Xlib import XK, X, display
 from Xlib.ext import xtest
 
-from gazeline.files import data_folder
+from gazeline import Profile
+from gazeline.core.files import data_folder
+from gazeline.interact.settings import Settings
 from gazeline.personal import home
-from gazeline.pointer.settings import Settings
 
 HERE = Path(__file__).parent
 
@@ -68,6 +70,24 @@ def test_from_the_first_run_to_click_drag_scroll_and_pause_with_no_key(data, xvf
     assert [path.name for path in data_folder().rglob("*") if path.is_file()] == ["default.profile"]
     assert "Accuracy" in as_user("validate")
     assert float(rows(data_folder() / "validation.csv")[0]["accuracy_deg"]) < 6.5
+
+
+def test_recentring_from_the_command_adds_two_looks(xvfb, profile):
+    write("setup.toml", SETUP)
+    profile.save(home.profile_path())
+    assert "Recentred" in as_user("recentre")
+    looks = Profile.load(home.profile_path()).looks
+    assert [look.kind for look in looks] == ["calibration"] * 12 + ["recentre", "click"]
+
+
+def test_the_quick_study_names_a_size_and_records_its_own_dwell(xvfb, profile):
+    write("setup.toml", SETUP)
+    profile.save(home.profile_path())
+    Settings(dwell_s=5, smoothing_s=2).save()
+    assert "or larger are reliable" in as_user("quick")
+    plan = json.loads(Path("checks/study.json").read_text())
+    assert (plan["grids"], plan["dwell_s"], plan["smoothing_s"]) == ([3, 4, 5], 0.8, 0.5)
+    assert min(float(row["time_s"] or 10) for row in rows("checks/trials.csv")) < 5
 
 
 @pytest.fixture

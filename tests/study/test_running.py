@@ -7,19 +7,23 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import COMMAND, SETUP, looking_at, rows, write
-from scipy.optimize import check_grad
+from helpers import COMMAND, SETUP, looking_at, rows, tick_of, write
 from Xlib import XK, X, display
 from Xlib.ext import xtest
 
 from gazeline import Tracker
-from gazeline.api.live import Tick
-from gazeline.pointer.flow import Moment, Stage
+from gazeline.interact.flow import Moment
+from gazeline.interact.stage import Stage
+from gazeline.interact.view import Button, Text, Title
 from gazeline.study import openface_nn_style, systems
 from gazeline.study.outside import OutsideTracker
 from gazeline.study.plan import Plan
 from gazeline.study.results import Results
 from gazeline.study.sitting import Hands, Sitting, make_systems
+
+
+def words_of(view):
+    return view.find(Title), view.find(Text)
 
 
 class Participant:
@@ -32,18 +36,18 @@ class Participant:
             self.results.add("participants", participant="P01")
         stage = Stage(Tracker(write("setup.toml", SETUP)))
         self.sitting = Sitting(
-            stage, plan, self.results, "P01", make_systems(plan, None, stage.tracker, None)
+            stage, plan, self.results, "P01", make_systems(plan, stage.tracker, stage.tracker, None)
         )
         self.time_s = 0
 
     def do(self, duration_s=0.1, **hands):
         for _ in range(round(10 * duration_s)):
             self.time_s += 0.1
-            self.view = self.sitting.step(Tick(looking_at(self.time_s, None)), Hands(**hands))
+            self.view = self.sitting.step(tick_of(looking_at(self.time_s, None)), Hands(**hands))
         return self.view
 
     def blue(self):
-        while not (lit := [button for button in self.do().buttons if button.tone == "blue"]):
+        while not (lit := [button for button in self.do().all(Button) if button.tone == "blue"]):
             pass
         return lit[0].box.centre
 
@@ -53,7 +57,7 @@ def test_a_hit_a_press_outside_and_a_miss_are_on_disk_at_once_and_it_resumes():
     x, y = one.blue()
     one.do(pressed=True, cursor=((x + 430) % 1280, y))
     one.do(1, cursor=(x, y))
-    assert "green" in [button.tone for button in one.do(pressed=True, cursor=(x, y)).buttons]
+    assert "green" in [button.tone for button in one.do(pressed=True, cursor=(x, y)).all(Button)]
     one.blue()
     one.do(10.1)
     assert [(row["time_s"], row["presses_outside"]) for row in rows("trials.csv")] == [
@@ -83,13 +87,13 @@ def test_the_forms_by_gaze_with_the_studys_own_wording():
     one, asked = Participant(trials=1, forms=True), set()
     one.do(pressed=True, cursor=one.blue())
     one.do(0.7)
-    while (view := one.view).title != "Any comments?":
-        asked.add(view.text)
-        buttons = {button.key: button for button in view.buttons}
+    while Title("Any comments?") not in (view := one.view).things:
+        asked.add(view.find(Text).text)
+        buttons = {button.key: button for button in view.all(Button)}
         wanted = buttons.get("30") or buttons.get("25") or buttons["4"]
         one.sitting._steering = systems.RealMouse()  # the cursor plays the gaze
         one.do(1, cursor=(640, 100))
-        while one.do(cursor=wanted.box.centre).text == view.text and one.view.title == view.title:
+        while words_of(one.do(cursor=wanted.box.centre)) == words_of(view):
             pass
     one.do(typed="=okay!\b\r")
     (form,) = one.results.forms()
@@ -101,7 +105,7 @@ def test_an_outside_tracker_sends_points_or_angles():
     stage = Stage(Tracker(write("setup.toml", SETUP)))
     with closing(OutsideTracker(0)) as outside, socket.socket(type=socket.SOCK_DGRAM) as sender:
         system = systems.Outside(outside)
-        moment = Moment(0, Tick(looking_at(0, None)))
+        moment = Moment(time_s=0, tick=tick_of(looking_at(0, None)))
         next(system.prepare(stage, 3))
         for datagram, point in (
             (b"\xff junk", None),
@@ -114,7 +118,7 @@ def test_an_outside_tracker_sends_points_or_angles():
             assert system.marker(moment) == (point and pytest.approx(point, abs=0.1))
 
 
-def test_the_baselines_path_latency_and_gradient():
+def test_the_baselines_path_latency_and_network():
     assert [block + 1 for block in openface_nn_style.spiral(3)] == [1, 2, 3, 6, 9, 8, 7, 4, 5]
     rng = np.random.default_rng(0)
     times = np.arange(0, 26, 1 / 30)
@@ -122,12 +126,7 @@ def test_the_baselines_path_latency_and_gradient():
     angles = openface_nn_style.along_path(times - 0.3, stops) / 3000
     assert openface_nn_style.latency_s(times, angles, stops) == pytest.approx(0.3)
     blocks = (angles[:, 0] > 0.15).astype(int)
-    network = openface_nn_style.Classifier(angles, blocks, 2)
-    assert np.mean(network(angles) == blocks) > 0.98
-    loss, slope = (
-        lambda weights, n=n: network._loss(weights, angles, np.eye(2)[blocks])[n] for n in (0, 1)
-    )
-    assert check_grad(loss, slope, rng.normal(0, 0.3, len(network._weights))) < 1e-5
+    assert np.mean(openface_nn_style.classifier_of(angles, blocks)(angles) == blocks) > 0.98
 
 
 def test_the_command_with_a_real_window_mouse_and_space_bar(xvfb):

@@ -9,14 +9,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gazeline import GazelineError
-from gazeline.lids.blinks import BlinkWatch
-from gazeline.lids.eyelids import Eyelids
-from gazeline.lids.look_ahead import with_whole_blinks
-from gazeline.sample import Eye
+from gazeline.tracking.blinks import BlinkWatch
+from gazeline.tracking.eyelids import Eyelids
+from gazeline.tracking.look_ahead import with_whole_blinks
+from gazeline.tracking.sample import Eye
 
 LETTERS = {"steady": ".", "falling": "f", "blinking": "b", "shut": "#", "hidden": "H"}
 OPEN = [1.0] * 10
 anyone = given(st.floats(0.12, 0.45))
+
+
+def looked_ahead(numbered):
+    frames = with_whole_blinks((number, [sample]) for number, sample in numbered)
+    return [(number, sample) for number, (sample,) in frames]
 
 
 def lids(gap, closure=0.0, hidden=(False, False)):
@@ -91,7 +96,7 @@ def test_a_cover_that_comes_and_goes_is_never_a_blink():
     assert set(found[7:]) == {"H", "."}
     statuses = {"b": "eyes_closed", "#": "eyes_closed", "H": "eyes_hidden", ".": "no_face"}
     live = [looking_at(n / 30, None, status=statuses[letter]) for n, letter in enumerate(found)]
-    assert "eyes_closed" not in [sample.status for _, sample in with_whole_blinks(enumerate(live))]
+    assert "eyes_closed" not in [sample.status for _, sample in looked_ahead(enumerate(live))]
 
 
 def test_a_wink_leaves_the_other_eye_working():
@@ -103,10 +108,12 @@ def test_a_wink_leaves_the_other_eye_working():
 
 def test_a_file_that_ends_as_the_lids_fall():
     ending = [
-        replace(falling(n / 30), left=Eye((0, 0, 500), openness, (0, 0)))
+        replace(
+            falling(n / 30), left=Eye(centre_mm=(0, 0, 500), openness=openness, gaze_rad=(0, 0))
+        )
         for n, openness in enumerate([0.9, 0.6])
     ]
-    assert {sample.status for _, sample in with_whole_blinks(enumerate(ending))} == {"eyes_closed"}
+    assert {sample.status for _, sample in looked_ahead(enumerate(ending))} == {"eyes_closed"}
 
 
 def falling(time_s):
@@ -117,7 +124,7 @@ def falling(time_s):
 def test_a_file_gives_falling_lids_the_status_that_follows(next_status):
     last = looking_at(0.3, (600, 400) if next_status == "ok" else None, status=next_status)
     given = [looking_at(0, (600, 400)), falling(0.1), falling(0.2), last]
-    numbers, samples = zip(*with_whole_blinks(enumerate(given)), strict=True)
+    numbers, samples = zip(*looked_ahead(enumerate(given)), strict=True)
     assert numbers == (0, 1, 2, 3)
     assert [sample.status for sample in samples] == ["ok", *[next_status] * 3]
     assert all((sample.screen_px is None) == (sample.status != "ok") for sample in samples)
@@ -125,7 +132,7 @@ def test_a_file_gives_falling_lids_the_status_that_follows(next_status):
 
 def test_held_frames_are_not_lost_when_the_file_breaks():
     def damaged():
-        yield 0, falling(0)
+        yield 0, [falling(0)]
         raise GazelineError("damaged")
 
     results = with_whole_blinks(damaged())

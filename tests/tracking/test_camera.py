@@ -6,8 +6,8 @@ import pytest
 from helpers import hopper
 
 from gazeline import GazelineError, Tracker, track
-from gazeline.api.live import LiveTracking
 from gazeline.sources import camera, live
+from gazeline.tracking.live import LiveTracking
 
 
 class FakeDevice:
@@ -99,17 +99,17 @@ def test_a_slow_camera_gets_true_times_and_a_warning(plug_in, gazeline):
 def test_a_lost_camera_comes_back(plug_in):
     plug_in(FakeDevice(frames=3), FakeDevice(present=False), FakeDevice())
     items = list(islice(live.ReconnectingCamera(0), 8))
-    troubles = [item for item in items if isinstance(item, str)]
+    troubles = [item.reason for item in items if isinstance(item, live.Outage)]
     assert "unplugged" in troubles[0]
     assert "absent" in troubles[1]
     assert items[-1].picture
 
 
 def test_with_nobody_there_most_frames_are_not_even_decoded(plug_in, monkeypatch):
-    monkeypatch.setattr("gazeline.api.live.ABSENT_S", 0)
+    monkeypatch.setattr("gazeline.tracking.live.ABSENT_S", 0)
     monkeypatch.setattr(camera, "SILENCE_S", 5)
     device = plug_in(FakeDevice(image=np.zeros((48, 64, 3), np.uint8), frames=150))
     for tick in LiveTracking(Tracker(), live.ReconnectingCamera(0)):
-        if isinstance(tick, str):
+        if isinstance(tick, live.Outage):
             break
     assert device.decoded < device.grabbed / 3

@@ -4,22 +4,15 @@ import blinks
 import cv2
 import numpy as np
 import pytest
-from helpers import read_video, rows, write_video
+from helpers import eye_places_px, read_video, rows, write_video
 from people import TWIN
 
 from gazeline import Tracker, track
-from gazeline.geometry.camera import Camera
 
 
 @pytest.fixture(scope="module")
 def clip(data):
     return read_video(data / "videos/one-face.mp4")
-
-
-def eye_places_px(image):
-    sample = Tracker().process(image)
-    centres_mm = np.array([sample.left.centre_mm, sample.right.centre_mm])
-    return Camera.typical(image.shape[1::-1]).project(centres_mm).astype(int)
 
 
 @pytest.mark.parametrize(("condition", "most"), [("as recorded", 1), ("all three", 3)])
@@ -41,9 +34,10 @@ def test_live_no_frame_of_a_blink_can_be_acted_on(clip, data):
     """Frames 24 to 28 are the blink, model-labelled from a contact sheet."""
     tracker, usable = Tracker(), []
     for number, image in enumerate(clip):
-        sample = tracker.process(image, number / 30)
+        tick = tracker.observe(image, number / 30)
+        sample = tick.sample
         usable.append(sample.status == "ok" and not sample.lids_moving)
-        assert (tracker.glimpse() is not None) == usable[-1]
+        assert (tick.glimpse() is not None) == usable[-1]
     assert not any(usable[25:29])
     assert sum(usable) > 55
     in_file = [sample.status for sample in track(data / "videos/one-face.mp4")]

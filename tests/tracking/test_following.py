@@ -1,7 +1,7 @@
 import cv2
 import numpy as np
 import pytest
-from helpers import hopper, read_video
+from helpers import eye_places_px, hopper, read_video
 from people import TWIN
 
 from gazeline import Tracker, track
@@ -84,8 +84,8 @@ def test_a_covered_eye_leaves_the_other_working(p00, sitting, profile, colour):
     for frame in sitting[1][:15]:
         image = p00.image(frame)
         both = tracker.process(image)
-        centre = tracker.latest[0].camera.project(np.array([both.left.centre_mm]))[0]
-        one = tracker.process(cv2.circle(image, centre.astype(int).tolist(), 42, colour, -1))
+        centre = eye_places_px(image)[0]
+        one = tracker.process(cv2.circle(image, centre.tolist(), 42, colour, -1))
         errors.append(p00.error_deg(frame, one.screen_px))
         dropped += (
             one.left.gaze_rad is None

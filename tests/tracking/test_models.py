@@ -1,26 +1,65 @@
 import json
+import os
+import subprocess
+import sys
 import zipfile
 
 import numpy as np
 import pytest
 from helpers import hopper
 
-from gazeline import Tracker
+from gazeline import GazelineError, Tracker
 from gazeline.model.runtime import Model
 
 
-def test_a_model_of_release_0_1_0_keeps_its_stretch_and_needs_no_lids():
-    """Such a model has a quality graph but none for the lids, and its manifest has a stretch."""
-    with zipfile.ZipFile(Model("compact").path) as new, zipfile.ZipFile("old.zip", "w") as old:
-        manifest = json.loads(new.read("manifest.json"))
-        manifest |= {"mean_gaze_rad": [-0.2, 0], "stretch": [1.25, 1.1]}
-        old.writestr("manifest.json", json.dumps(manifest))
-        for name in ("encoder.onnx", "absolute.onnx", "quality.onnx"):
-            old.writestr(name, new.read(name))
-    features = np.ones((1, 96))
-    plain = Model("compact").gaze_rad(features)[0]
-    assert Model("old.zip").gaze_rad(features)[0] == pytest.approx(
-        [-0.2 + 1.25 * (plain[0] + 0.2), 1.1 * plain[1]]
-    )
-    sample = Tracker(model="old.zip").process(hopper())
-    assert (sample.status, sample.left.openness > 0.5) == ("ok", True)
+def with_inputs(**changes):
+    with zipfile.ZipFile(Model("free").path) as old, zipfile.ZipFile("new.zip", "w") as new:
+        manifest = json.loads(old.read("manifest.json"))
+        manifest["inputs"] |= changes
+        new.writestr("manifest.json", json.dumps(manifest))
+        for name in set(old.namelist()) - {"manifest.json"}:
+            new.writestr(name, old.read(name))
+    return Model("new.zip")
+
+
+@pytest.mark.parametrize(("contrast", "is_the_same"), [("equalised", True), ("as_cut", False)])
+def test_the_manifest_says_how_patches_are_prepared(contrast, is_the_same):
+    patch = np.random.default_rng(0).integers(0, 100, (36, 60), np.uint8)
+    features = with_inputs(contrast=contrast).encode({"eye": [patch, 2 * patch]}, np.zeros((2, 2)))
+    assert np.allclose(*features, atol=1e-4) == is_the_same
+
+
+@pytest.mark.parametrize("step", [{"contrast": "clahe"}, {"sharpen": 2}])
+def test_a_preparation_that_is_not_known_is_refused(step):
+    with pytest.raises(GazelineError, match="newer Gazeline"):
+        with_inputs(**step)
+
+
+@pytest.mark.parametrize(("model", "limit_deg"), [("deanet-small", 4), ("i2dnet-small", 4)])
+def test_the_shipped_paper_models_follow_the_gaze(p00, sitting, model, limit_deg):
+    """They have seen p00, so this is no score. The screen's middle would be 8° off."""
+    tracker = Tracker(p00.setup, model=model)
+    p00.calibrate(tracker, {n: p00.image(n) for n in sitting[0]}).save("me.profile")
+    tracker = Tracker(profile="me.profile", model=model)
+    errors = [p00.error_deg(n, tracker.process(p00.image(n)).screen_px) for n in sitting[1][:30]]
+    assert np.mean(errors) < limit_deg
+
+
+def test_deanet_never_passes_off_another_models_gaze(p00, sitting):
+    tracker = Tracker(p00.setup, model="deanet-small")
+    p00.calibrate(tracker, {n: p00.image(n) for n in sitting[0]})
+    tracker.use(None)
+    with pytest.raises(GazelineError, match="needs a profile"):
+        tracker.process(hopper())
+    with pytest.raises(GazelineError, match="cannot track everyone"):
+        Tracker(model="deanet-small", people="all")
+
+
+def test_trackers_made_on_several_threads_leave_standard_error_working():
+    script = """
+import os, concurrent.futures, gazeline
+list(concurrent.futures.ThreadPoolExecutor(8).map(lambda _: gazeline.Tracker(), range(24)))
+os.write(2, b"still here")
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, env=os.environ)
+    assert done.stderr == b"still here"

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gazeline.api.pacing import early
+from gazeline.tracking.pacing import early
 
 
 @given(st.integers(0, 30), st.integers(1, 9), st.booleans())

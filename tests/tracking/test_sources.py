@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from gazeline import track
-from gazeline.picture import Picture
+from gazeline.core.picture import Picture
 from gazeline.sources.open import open_source
 
 

@@ -6,9 +6,9 @@ import sys
 from PySide6.QtGui import QScreen
 from PySide6.QtWidgets import QApplication
 
-from gazeline.errors import GazelineError
-from gazeline.pointer.backends import counts_pixels
-from gazeline.pointer.mouse import Placement
+from gazeline.core.errors import GazelineError
+from gazeline.desktop.backends import counts_pixels
+from gazeline.desktop.mouse import Placement
 from gazeline.sources.desktop import Monitor
 
 
@@ -19,7 +19,7 @@ def application() -> QApplication:
         # Wayland lets no window place itself on top, so there the windows go through XWayland.
         from ctypes.util import find_library
 
-        from gazeline.pointer.backends.x11 import connect
+        from gazeline.desktop.x11 import connect
 
         connect().close()  # Qt would abort, with no message worth reading
         if not find_library("xcb-cursor"):

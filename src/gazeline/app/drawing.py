@@ -5,9 +5,26 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen, QPixmap, QRegion
 
 from gazeline.app.icons import icon
-from gazeline.arrays import Image
-from gazeline.picture import Size
-from gazeline.pointer.view import Box, Button, Spot, View, Zoom
+from gazeline.core.arrays import Image
+from gazeline.core.picture import Size
+from gazeline.core.points import Point
+from gazeline.interact.view import (
+    Backdrop,
+    Banner,
+    Box,
+    Button,
+    Filling,
+    Marker,
+    Miss,
+    Preview,
+    Ring,
+    Target,
+    Text,
+    Thing,
+    Title,
+    View,
+    Zoom,
+)
 
 # Mid-dark rather than black: the screen is often the only light on the face.
 BACKDROP, PANEL, EDGE = "#2b333f", "#11161d", "#7f8ca0"
@@ -41,79 +58,90 @@ class Drawing:
 
     def covered(self, view: View) -> QRegion:
         """What a view hides of the desktop. Without a compositor, the rest must be cut away."""
-        if view.backdrop or view.zoom:
-            return QRegion(self.whole.toAlignedRect())
-        region = (
-            QRegion(self.banner_area(view.banner).toAlignedRect()) if view.banner else QRegion()
-        )
-        for button in view.buttons:
-            region += QRegion(rect(button.box).toAlignedRect())
-        if view.target:
-            region += self._disc(view.target, TARGET + 0.9)
-        if view.ring:
-            region += self._disc(view.ring, RING + 0.6) - self._disc(view.ring, RING - 0.6)
+        region = QRegion()
+        for thing in view.things:
+            match thing:
+                case Backdrop() | Zoom() | Filling():
+                    return QRegion(self.whole.toAlignedRect())
+                case Banner(text):
+                    region += QRegion(self.banner_area(text).toAlignedRect())
+                case Button(box=box):
+                    region += QRegion(rect(box).toAlignedRect())
+                case Target(point):
+                    region += self._disc(point, TARGET + 0.9)
+                case Ring(point):
+                    region += self._disc(point, RING + 0.6) - self._disc(point, RING - 0.6)
         return region
 
-    def _around(self, spot: Spot, radius: float) -> QRectF:
+    def _around(self, point: Point, radius: float) -> QRectF:
         reach = radius * self.unit
-        return QRectF(spot.point[0] - reach, spot.point[1] - reach, 2 * reach, 2 * reach)
+        return QRectF(point[0] - reach, point[1] - reach, 2 * reach, 2 * reach)
 
-    def _disc(self, spot: Spot, radius: float) -> QRegion:
-        return QRegion(self._around(spot, radius).toRect(), QRegion.RegionType.Ellipse)
+    def _disc(self, point: Point, radius: float) -> QRegion:
+        return QRegion(self._around(point, radius).toRect(), QRegion.RegionType.Ellipse)
 
     def paint(self, painter: QPainter, view: View, desktop: QPixmap | None) -> None:
         painter.setRenderHints(
             QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
         )
-        if view.backdrop or view.zoom:
-            painter.fillRect(self.whole, QColor(BACKDROP))
-        if view.zoom and desktop:
-            self._zoom(painter, view.zoom, desktop)
-        if view.board is not None:
-            painter.drawImage(self.whole, as_qimage(view.board))
-        if view.preview is not None:
-            self._preview(painter, view.preview, small=view.board is not None)
-        for button in view.buttons:
-            self._button(painter, button)
-        for target, fell in view.misses:
-            painter.setPen(QPen(QColor(ACCENT), 0.3 * self.unit))
-            painter.drawLine(QPointF(*target), QPointF(*fell))
-            self._circle(painter, Spot(target), 1.5, INK, 0.3)
-            self._dot(painter, Spot(fell), 0.9, ACCENT)
-        self._words(painter, view)
-        if view.target:
-            self._dot(painter, view.target, TARGET + 0.9, PANEL)
-            self._progress(painter, view.target, TARGET)
-            self._dot(painter, view.target, 1.5 - 0.6 * view.target.progress, INK)
-            self._dot(painter, view.target, 0.35, PANEL)
-        if view.ring:
-            self._circle(painter, view.ring, RING, PANEL, 1.3)
-            self._progress(painter, view.ring, RING)
-        if view.marker:
-            self._dot(painter, Spot(view.marker), 1.4, INK)
-            self._dot(painter, Spot(view.marker), 1.1, MARKER)
-        if view.banner:
-            painter.fillRect(area := self.banner_area(view.banner), QColor(ACCENT))
-            self._text(
-                painter, area.adjusted(self.unit, 0, -self.unit, 0), view.banner, 2.8, PANEL, True
-            )
+        for thing in view.things:
+            self._paint_one(painter, thing, view, desktop)
 
-    def _words(self, painter: QPainter, view: View) -> None:
-        crowded = view.preview is not None or view.misses or view.target
-        top, text_top = (0.03, 0.84) if crowded else (0.12, 0.27) if view.buttons else (0.36, 0.5)
+    def _paint_one(
+        self, painter: QPainter, thing: Thing, view: View, desktop: QPixmap | None
+    ) -> None:
+        match thing:
+            case Backdrop():
+                painter.fillRect(self.whole, QColor(BACKDROP))
+            case Zoom():
+                painter.fillRect(self.whole, QColor(BACKDROP))
+                if desktop:
+                    self._zoom(painter, thing, desktop)
+            case Filling(image):
+                painter.drawImage(self.whole, as_qimage(image))
+            case Preview(image, is_in_corner):
+                self._preview(painter, image, small=is_in_corner)
+            case Button():
+                self._button(painter, thing)
+            case Title() | Text():
+                self._words(painter, thing, view)
+            case Banner(text):
+                area = self.banner_area(text)
+                painter.fillRect(area, QColor(ACCENT))
+                inner = area.adjusted(self.unit, 0, -self.unit, 0)
+                self._text(painter, inner, text, 2.8, PANEL, bold=True)
+            case Miss(target, gaze):
+                painter.setPen(QPen(QColor(ACCENT), 0.3 * self.unit))
+                painter.drawLine(QPointF(*target), QPointF(*gaze))
+                self._circle(painter, target, 1.5, INK, 0.3)
+                self._dot(painter, gaze, 0.9, ACCENT)
+            case Target(point, progress):
+                self._dot(painter, point, TARGET + 0.9, PANEL)
+                self._progress(painter, thing, TARGET)
+                self._dot(painter, point, 1.5 - 0.6 * progress, INK)
+                self._dot(painter, point, 0.35, PANEL)
+            case Ring(point):
+                self._circle(painter, point, RING, PANEL, 1.3)
+                self._progress(painter, thing, RING)
+            case Marker(point):
+                self._dot(painter, point, 1.4, INK)
+                self._dot(painter, point, 1.1, MARKER)
+
+    def _words(self, painter: QPainter, words: Title | Text, view: View) -> None:
+        """They make way for whatever else is in the view."""
+        has_buttons = view.find(Button) is not None
+        if view.find(Preview) or view.find(Miss) or view.find(Target):
+            title_top, text_top = 0.03, 0.84
+        else:
+            title_top, text_top = (0.12, 0.27) if has_buttons else (0.36, 0.5)
         width, height = self.whole.width(), self.whole.height()
-        self._text(
-            painter,
-            QRectF(0.05 * width, top * height, 0.9 * width, 0.14 * height),
-            view.title,
-            5.6,
-            INK,
-            True,
-        )
-        room = QRectF(
-            0.1 * width, text_top * height, 0.8 * width, (0.24 if view.buttons else 0.14) * height
-        )
-        self._text(painter, room, view.text, 4.2 if view.buttons else 3.6, SOFT_INK)
+        if isinstance(words, Title):
+            area = QRectF(0.05 * width, title_top * height, 0.9 * width, 0.14 * height)
+            self._text(painter, area, words.text, 5.6, INK, bold=True)
+        else:
+            room, size = (0.24, 4.2) if has_buttons else (0.14, 3.6)
+            area = QRectF(0.1 * width, text_top * height, 0.8 * width, room * height)
+            self._text(painter, area, words.text, size, SOFT_INK)
 
     def _text(
         self,
@@ -135,27 +163,27 @@ class Drawing:
         painter.setPen(QColor(colour))
         painter.drawText(area, CENTRED, text)
 
-    def _dot(self, painter: QPainter, spot: Spot, radius: float, colour: str) -> None:
+    def _dot(self, painter: QPainter, point: Point, radius: float, colour: str) -> None:
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(colour))
-        painter.drawEllipse(self._around(spot, radius))
+        painter.drawEllipse(self._around(point, radius))
 
     def _circle(
         self,
         painter: QPainter,
-        spot: Spot,
+        point: Point,
         radius: float,
         colour: str,
         stroke: float,
         share: float = 1,
     ) -> None:
         painter.setPen(QPen(QColor(colour), stroke * self.unit))
-        painter.drawArc(self._around(spot, radius), 90 * 16, -round(360 * 16 * min(share, 1)))
+        painter.drawArc(self._around(point, radius), 90 * 16, -round(360 * 16 * min(share, 1)))
 
-    def _progress(self, painter: QPainter, spot: Spot, radius: float) -> None:
-        self._circle(painter, spot, radius, EDGE, 0.3)
+    def _progress(self, painter: QPainter, spot: Target | Ring, radius: float) -> None:
+        self._circle(painter, spot.point, radius, EDGE, 0.3)
         if spot.progress:
-            self._circle(painter, spot, radius, ACCENT, 0.8, spot.progress)
+            self._circle(painter, spot.point, radius, ACCENT, 0.8, spot.progress)
 
     def _button(self, painter: QPainter, button: Button) -> None:
         is_large = min(button.box.width, button.box.height) > self.whole.height() / 5.5

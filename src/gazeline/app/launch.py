@@ -10,26 +10,28 @@ from msgspec.structs import replace
 from PySide6.QtCore import QMetaObject, QTimer
 from PySide6.QtGui import QScreen
 
-from gazeline.api.live import LiveTracking, Tick
-from gazeline.api.tracking import camera_size
 from gazeline.app import desktop
 from gazeline.app.chooser import Chooser
 from gazeline.app.running import show_while
 from gazeline.app.window import Window
-from gazeline.errors import GazelineError
+from gazeline.core.errors import GazelineError
 from gazeline.geometry.setup import Setup
+from gazeline.interact import calibrating, checking
+from gazeline.interact.flow import Flow, Moment, Runner, wait
+from gazeline.interact.keeper import Keeper
+from gazeline.interact.positioning import position, waiting_for_camera
+from gazeline.interact.settings import Settings
+from gazeline.interact.stage import Stage
+from gazeline.interact.view import View
 from gazeline.personal import home
 from gazeline.personal.fitting import choose_method
 from gazeline.personal.profile import Profile
-from gazeline.pointer import calibrating, checking
-from gazeline.pointer.flow import Flow, Moment, Stage, wait
-from gazeline.pointer.keeper import Keeper
-from gazeline.pointer.positioning import position
-from gazeline.pointer.settings import Settings
-from gazeline.pointer.view import View
 from gazeline.sources.camera import find_cameras
-from gazeline.sources.live import LiveSource, open_live
-from gazeline.tracker import Tracker
+from gazeline.sources.live import LiveSource, Outage, open_live
+from gazeline.tracking.live import LiveTracking
+from gazeline.tracking.observation import Tick
+from gazeline.tracking.tracker import Tracker
+from gazeline.tracking.whole_source import camera_size
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -89,38 +91,44 @@ def chime_from_any_thread() -> Callable[[], None]:
     return chime
 
 
-def run_flow(launch: Launch, make: Callable[[Stage], Flow[T]]) -> T:
+def run_flow(launch: Launch, make: Callable[[Stage], Flow[T]]) -> T | None:
     """One interaction, in a window of its own."""
     settings = launch.settings()
     monitor = desktop.monitor_named(settings.monitor)
     stage = launch.stage(settings, monitor)
     stage.keep = keeper = Keeper(launch.save_to)
     live = launch.live(stage)
-    flow = make(stage)
-    results = []
-    troubles = []
-    next(flow)
+    runner = Runner(make(stage))
+    outage: Outage | None = None
 
-    def step(tick: Tick | str) -> View | None:
-        if isinstance(tick, str):
-            troubles.append(tick)
-            return View(backdrop=True, title="Waiting for the camera", text=f"{tick} Esc gives up.")
-        troubles.clear()
-        try:
-            return flow.send(Moment(tick.sample.time_s or 0, tick))
-        except StopIteration as end:
-            results.append(end.value)
-            return None
+    def step(tick: Tick | Outage) -> View | None:
+        nonlocal outage
+        outage = tick if isinstance(tick, Outage) else None
+        if isinstance(tick, Outage):
+            runner.suspend()
+            return waiting_for_camera(tick)
+        view = runner.step(Moment(time_s=tick.time_s, tick=tick))
+        return None if runner.is_finished else view
 
     show_while(Window(monitor, stage.screen.size_px, overlay=False), live, step, keeper.close)
-    if not results:
-        raise GazelineError(troubles[-1] if troubles else "Stopped before the end.")
-    return results[0]
+    if not runner.is_finished:
+        raise GazelineError(outage.reason if outage else "Stopped before the end.")
+    return runner.result
+
+
+def recentre_owner(stage: Stage) -> Flow[bool]:
+    is_confirmed = yield from calibrating.recentre(stage)
+    if stage.tracker.has_guest:
+        raise GazelineError(
+            "This does not look like the person who calibrated, so nothing has changed. "
+            "Calibrate again, without --recentre."
+        )
+    return is_confirmed
 
 
 def run_calibration(launch: Launch, method: str | None, moving: bool) -> str:
     if launch.profile:
-        if not run_flow(launch, calibrating.recentre):
+        if not run_flow(launch, recentre_owner):
             raise GazelineError("The recentring was not confirmed, so nothing has changed.")
         return f"Recentred {launch.save_to}"
 
@@ -142,7 +150,9 @@ def run_validation(launch: Launch) -> str:
 
     def flow(stage: Stage) -> Flow[checking.Check | None]:
         yield from position(stage, then="The check starts by itself.")
-        if result := (yield from checking.check(stage)):
+        assert stage.tracker.correction
+        result = yield from checking.check(stage, stage.tracker.correction)
+        if result:
             yield from wait(result.view(result.summary()), calibrating.RESULT_SHOWN_S)
         return result
 

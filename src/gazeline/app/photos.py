@@ -9,16 +9,16 @@ import numpy as np
 from gazeline.app import desktop
 from gazeline.app.running import show_while
 from gazeline.app.window import Window
-from gazeline.arrays import Array, Image
-from gazeline.errors import GazelineError
+from gazeline.core.arrays import Array, Image
+from gazeline.core.errors import GazelineError
+from gazeline.core.picture import Size
 from gazeline.geometry.board import Board
 from gazeline.geometry.chessboard import find_corners
-from gazeline.picture import Size
-from gazeline.pointer.positioning import mirror_image
-from gazeline.pointer.settings import Settings
-from gazeline.pointer.view import View
+from gazeline.interact.positioning import mirror_image, waiting_for_camera
+from gazeline.interact.settings import Settings
+from gazeline.interact.view import Banner, Filling, Preview, View, page
 from gazeline.sources.frame import Frame
-from gazeline.sources.live import open_live
+from gazeline.sources.live import Outage, open_live
 
 CHESSBOARD_PHOTOS, MIRROR_PHOTOS = 15, 8
 STILL, NEW = 0.004, 0.04
@@ -58,32 +58,21 @@ def take(
     frames = open_live(source)
     troubles = []
 
-    def step(frame: Frame | str) -> View | None:
-        if isinstance(frame, str):
-            troubles.append(frame)
-            return View(
-                backdrop=True, title="Waiting for the camera", text=f"{frame} Esc gives up."
-            )
+    def step(frame: Frame | Outage) -> View | None:
+        if isinstance(frame, Outage):
+            troubles.append(frame.reason)
+            return waiting_for_camera(frame)
         assert frame.picture
         picture = frame.picture.mirrored() if mirrored else frame.picture
         seen = album.offer(cv2.cvtColor(picture.whole(), cv2.COLOR_BGR2GRAY))
         if len(album.photos) == wanted:
             return None
         count = f"{len(album.photos)} of {wanted} photos"
-        preview = mirror_image(picture, False)
+        preview = Preview(mirror_image(picture, False), is_in_corner=board is not None)
         if board is not None:
-            return View(
-                backdrop=True,
-                board=board,
-                preview=preview,
-                banner=f"{count}. {'Hold still, then tilt.' if seen else advice}",
-            )
-        return View(
-            backdrop=True,
-            title=count,
-            text="Hold still, then move or tilt it." if seen else advice,
-            preview=preview,
-        )
+            banner = Banner(f"{count}. {'Hold still, then tilt.' if seen else advice}")
+            return View(Filling(board), preview, banner)
+        return page(count, "Hold still, then move or tilt it." if seen else advice).plus(preview)
 
     show_while(Window(monitor, desktop.describe(monitor).size_px, overlay=False), frames, step)
     if troubles and not album.photos:

@@ -11,20 +11,21 @@ from dataclasses import replace
 from PySide6.QtCore import QCoreApplication
 from PySide6.QtNetwork import QLocalServer, QLocalSocket
 
-from gazeline.api.live import Tick
 from gazeline.app import desktop
 from gazeline.app.launch import Launch
 from gazeline.app.running import show_while
 from gazeline.app.window import Window
-from gazeline.errors import GazelineError
-from gazeline.files import data_folder
+from gazeline.core.errors import GazelineError
+from gazeline.core.files import data_folder
+from gazeline.desktop.backends import open_backend
+from gazeline.desktop.mouse import Mouse
+from gazeline.interact.keeper import Keeper
+from gazeline.interact.view import View
 from gazeline.personal import home
-from gazeline.pointer.backends import open_backend
 from gazeline.pointer.controller import Controller
-from gazeline.pointer.keeper import Keeper
-from gazeline.pointer.mouse import Mouse
 from gazeline.pointer.switch import Switch
-from gazeline.pointer.view import View
+from gazeline.sources.live import Outage
+from gazeline.tracking.observation import Tick
 
 log = logging.getLogger(__name__)
 
@@ -91,7 +92,7 @@ def run_pointer(launch: Launch) -> None:
         unplugged = threading.Event()
         monitor.destroyed.connect(lambda: unplugged.set())
 
-        def step(tick: Tick | str) -> View | None:
+        def step(tick: Tick | Outage) -> View | None:
             if unplugged.is_set():
                 return None
             view = controller.step(tick, switch.pressed(stage.settings))

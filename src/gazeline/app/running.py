@@ -8,7 +8,7 @@ from typing import TypeVar
 from PySide6.QtCore import QEventLoop, QTimer
 
 from gazeline.app.window import Window
-from gazeline.pointer.view import View
+from gazeline.interact.view import View
 
 T = TypeVar("T")
 POLL_MS = 200

@@ -6,19 +6,20 @@ from contextlib import ExitStack, closing
 from functools import cache
 from itertools import count
 
-from gazeline.api.live import Tick
 from gazeline.app import desktop
 from gazeline.app.launch import Launch
 from gazeline.app.running import show_while
 from gazeline.app.window import Window
-from gazeline.pointer.settings import Settings
-from gazeline.pointer.view import View
-from gazeline.sample import Sample
+from gazeline.interact.settings import Settings
+from gazeline.interact.view import View
+from gazeline.sources.live import Outage
 from gazeline.study.outside import OutsideTracker
 from gazeline.study.plan import Plan
 from gazeline.study.results import Results
 from gazeline.study.sitting import Sitting, make_systems
-from gazeline.tracker import Tracker
+from gazeline.tracking.observation import Tick
+from gazeline.tracking.sample import Sample
+from gazeline.tracking.tracker import Tracker
 
 CAMERALESS_RATE_HZ = 60
 WITHOUT_CAMERA = ("mouse", "udp", "openface-nn-udp")
@@ -27,7 +28,7 @@ WITHOUT_CAMERA = ("mouse", "udp", "openface-nn-udp")
 def clock() -> Iterator[Tick]:
     for frame in count():
         time.sleep(1 / CAMERALESS_RATE_HZ)
-        yield Tick(Sample(frame, time.perf_counter(), None, "no_face"))
+        yield Tick(samples=(Sample(frame=frame, time_s=time.perf_counter(), status="no_face"),))
 
 
 def run_study(
@@ -44,7 +45,7 @@ def run_study(
     stage = launch.stage(settings, monitor)
     tracker = stage.tracker
     plain = (
-        Tracker(tracker.setup, None, uncalibrated_model, tracker.mirrored)
+        Tracker(tracker.setup_for_calibration, None, uncalibrated_model, tracker.mirrored)
         if uncalibrated_model
         else tracker
     )
@@ -52,11 +53,11 @@ def run_study(
     with ExitStack() as stack:
         outside = cache(lambda: stack.enter_context(closing(OutsideTracker(udp_port))))
         sitting = Sitting(
-            stage, plan, results, participant, make_systems(plan, tracker.profile, plain, outside)
+            stage, plan, results, participant, make_systems(plan, tracker, plain, outside)
         )
         window = Window(monitor, stage.screen.size_px, overlay=False)
 
-        def step(tick: Tick | str) -> View | None:
+        def step(tick: Tick | Outage) -> View | None:
             view = sitting.step(tick, window.hands())
             if live:
                 live.tracker = stage.tracker

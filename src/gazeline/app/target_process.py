@@ -7,7 +7,7 @@ import subprocess
 import sys
 from contextlib import suppress
 
-from gazeline.movements.smoothing import Point
+from gazeline.core.points import Point
 
 
 class TargetProcess:
@@ -39,14 +39,14 @@ def draw_targets() -> None:
     from gazeline.app import desktop
     from gazeline.app.running import show_while
     from gazeline.app.window import Window
-    from gazeline.pointer.view import Spot, View
+    from gazeline.interact.view import Target, View, page
 
     monitor = desktop.monitor_named(None)
     width, height = size_px = desktop.describe(monitor).size_px
 
     def step(line: str) -> View:
         x, y = map(float, line.split())
-        return View(backdrop=True, target=Spot((x * width, y * height)))
+        return page().plus(Target((x * width, y * height)))
 
     window = Window(monitor, size_px, overlay=False)
     print("ready", flush=True)

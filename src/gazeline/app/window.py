@@ -2,7 +2,6 @@
 
 import queue
 import threading
-from dataclasses import replace
 
 from PySide6.QtCore import QRect, Qt, QTimer, Signal
 from PySide6.QtGui import (
@@ -19,11 +18,11 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from gazeline.app.drawing import Drawing
-from gazeline.errors import GazelineError
-from gazeline.movements.smoothing import Point
-from gazeline.picture import Size
-from gazeline.pointer.backends import is_wayland
-from gazeline.pointer.view import View
+from gazeline.core.errors import GazelineError
+from gazeline.core.picture import Size
+from gazeline.core.points import Point
+from gazeline.desktop.backends import is_wayland
+from gazeline.interact.view import Banner, View, Zoom, page
 from gazeline.study.sitting import Hands
 
 OVERLAY = (
@@ -49,7 +48,7 @@ class Window(QWidget):
         self.closed = threading.Event()
         self.text_size = 1.0
         self._size_px, self._overlay = size_px, overlay
-        self._wanted = self._view = View(backdrop=not overlay)
+        self._wanted = self._view = View() if overlay else page()
         self._desktop: QPixmap | None = None
         self._grabbing = False
         self._hands: queue.SimpleQueue[Hands] = queue.SimpleQueue()
@@ -71,7 +70,7 @@ class Window(QWidget):
 
     def present(self, view: View) -> None:
         """May be called from any thread."""
-        if view.preview is not None or self._wanted.preview is not None or view != self._wanted:
+        if view != self._wanted:
             self._wanted = view
             self._changed.emit()
 
@@ -80,10 +79,10 @@ class Window(QWidget):
         events = [self._hands.get() for _ in range(self._hands.qsize())]
         clicked = next((event.clicked for event in events if event.clicked), None)
         return Hands(
-            any(event.pressed for event in events),
-            clicked,
-            self._cursor,
-            "".join(e.typed for e in events),
+            pressed=any(event.pressed for event in events),
+            clicked=clicked,
+            cursor=self._cursor,
+            typed="".join(event.typed for event in events),
         )
 
     def _to_window(self) -> QTransform:
@@ -93,12 +92,12 @@ class Window(QWidget):
 
     def _refresh(self) -> None:
         view = self._wanted
-        if view.zoom and self._desktop is None:  # first get out of the way, and copy the desktop
+        if view.find(Zoom) and self._desktop is None:  # get out of the way, and copy the desktop
             if not self._grabbing:
                 self._grabbing = True
                 QTimer.singleShot(CLEARED_AFTER_MS, self._grab)
             view = View()
-        elif not view.zoom:
+        elif not view.find(Zoom):
             self._desktop = None
         self._view = view
         if self._overlay:
@@ -116,7 +115,7 @@ class Window(QWidget):
     def _desktop_picture(self) -> QPixmap:
         if not is_wayland():
             return self.monitor.grabWindow(0)
-        from gazeline.pointer.backends.portal import screenshot
+        from gazeline.desktop.portal import screenshot
 
         whole = self.monitor.virtualGeometry()
         own = self.monitor.geometry()
@@ -130,8 +129,8 @@ class Window(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         view = self._view
-        if view.zoom and self._desktop is not None and self._desktop.isNull():
-            view = replace(view, banner="Zoom needs permission to record the screen.")
+        if view.find(Zoom) and self._desktop is not None and self._desktop.isNull():
+            view = view.plus(Banner("Zoom needs permission to record the screen."))
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), Qt.GlobalColor.black)
             painter.setTransform(self._to_window())

@@ -5,7 +5,6 @@ from typing import Annotated
 
 from typer import Option
 
-from gazeline.api import calibration
 from gazeline.cli.choices import chosen_profile
 from gazeline.cli.common import (
     ForceOption,
@@ -17,10 +16,11 @@ from gazeline.cli.common import (
     ThreadsOption,
     progress_bar,
 )
-from gazeline.errors import GazelineError
-from gazeline.files import check_output
+from gazeline.core.errors import GazelineError
+from gazeline.core.files import check_output
 from gazeline.geometry.setup import Setup
 from gazeline.personal import home
+from gazeline.tracking import calibration
 
 
 def calibrate(

@@ -2,16 +2,28 @@
 
 from pathlib import Path
 
+from gazeline.core.errors import GazelineError
 from gazeline.geometry.setup import Setup
 from gazeline.personal import home
 from gazeline.sources.desktop import monitors
 
 
-def chosen_profile(name: str | None, live: bool) -> Path | None:
+def chosen_profiles(names: list[str] | None, live: bool) -> tuple[Path, ...]:
     """A file may show anyone, so only a live camera gets the saved profile unasked."""
-    if name is None:
-        return home.profile_path() if live and home.profile_path().exists() else None
-    return None if name == "none" else home.find_profile(name)
+    if not names:
+        return (home.profile_path(),) if live and home.profile_path().exists() else ()
+    if names == ["none"]:
+        return ()
+    paths = tuple(home.find_profile(name) for name in names)
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise GazelineError("The same profile is given twice.")
+    return paths
+
+
+def chosen_profile(names: list[str] | None, live: bool) -> Path | None:
+    if names and len(names) > 1:
+        raise GazelineError("This command is for one person, so it takes one --profile.")
+    return next(iter(chosen_profiles(names, live)), None)
 
 
 def chosen_setup(path: Path | None, live: bool) -> Setup:

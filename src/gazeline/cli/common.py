@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Option
 
@@ -12,12 +12,16 @@ SetupOption = Annotated[
     Path | None, Option("--setup", help="A setup.toml that describes the screen and the camera.")
 ]
 ProfileOption = Annotated[
-    str | None,
+    list[str] | None,
     Option(
         "--profile",
         metavar="FILE",
         help="A profile's file or name. Live, the saved one by default; 'none' for none.",
     ),
+]
+PeopleOption = Annotated[
+    Literal["user", "all"],
+    Option("--people", help="With all, every face in view; --profile may then repeat."),
 ]
 ModelOption = Annotated[
     str | None, Option("--model", metavar="FILE", help="A model.zip, or a shipped model's name.")

@@ -8,12 +8,11 @@ import numpy as np
 from typer import Option
 
 from gazeline.cli.common import ForceOption, ModelOption
-from gazeline.errors import GazelineError
-from gazeline.files import check_output
-from gazeline.geometry.angles import angle_between
-from gazeline.outputs.overlay import annotate, check_overlay, write_picture
+from gazeline.core.errors import GazelineError
+from gazeline.core.files import check_output
+from gazeline.recording.overlay import annotate, check_overlay, write_picture
 from gazeline.sources.stills import is_picture, read_picture
-from gazeline.tracker import Tracker
+from gazeline.tracking.tracker import Tracker
 
 
 def portrait() -> Path:
@@ -41,12 +40,11 @@ def demo(
     sample = tracker.process(picture)
     if sample.gaze_rad is None:
         raise GazelineError(f"The portrait gave {sample.status}. Run `gazeline doctor`.")
-    write_picture(output, annotate(picture, sample, tracker.setup.camera_for(picture.size_px)))
+    write_picture(output, annotate(tracker, picture, [sample]))
     pitch, yaw = np.degrees(sample.gaze_rad)
-    off_lens = np.degrees(angle_between(np.array(sample.direction), -np.array(sample.origin_mm)))
     print(
-        f"Grace Hopper looks {off_lens:.0f}° away from the lens: pitch {pitch:+z.0f}° and yaw "
-        f"{yaw:+z.0f}° in the camera's frame, with confidence {sample.confidence:.2f}.\n"
-        f"Wrote {output}: green arrows are the gaze, the blue one is the head.\n"
+        f"Grace Hopper looks {sample.lens_deg:.0f}° away from the lens: pitch {pitch:+z.0f}° and "
+        f"yaw {yaw:+z.0f}° in the camera's frame, with confidence {sample.confidence:.2f}.\n"
+        f"Wrote {output}: the green arrow is the gaze, and the blue one the head.\n"
         "Next, try your own camera: gazeline track 0 -o gaze.csv"
     )

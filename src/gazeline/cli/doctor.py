@@ -6,13 +6,13 @@ from importlib.util import find_spec
 
 from gazeline.cli.common import ModelOption
 from gazeline.cli.demo import portrait
-from gazeline.files import data_folder
+from gazeline.core.files import data_folder
 from gazeline.model.runtime import FREE_MODEL, Model, shipped_models
 from gazeline.personal import home
 from gazeline.sources.camera import find_cameras
 from gazeline.sources.desktop import Monitor, monitors
 from gazeline.sources.stills import read_picture
-from gazeline.tracker import Tracker
+from gazeline.tracking.tracker import Tracker
 
 EXTRAS = {"app": "PySide6", "lab": "pylsl", "train": "onnx"}
 TIMED_FRAMES = 60
@@ -37,7 +37,7 @@ def frame_time_ms(model: Model) -> float:
 def pointer_state() -> str:
     if not find_spec(EXTRAS["app"]):
         return "needs the app extra"
-    from gazeline.pointer.backends import diagnosis
+    from gazeline.desktop.backends import diagnosis
 
     return diagnosis()
 

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from gazeline.cli import train
 from gazeline.cli.common import ForceOption, ThreadsOption, progress_bar
-from gazeline.files import check_output
+from gazeline.core.files import check_output
 
 
 def evaluate(
@@ -59,17 +59,17 @@ def evaluate(
         results = experiment.evaluate_model(subject, data, run, score_labels)
     else:
         recipe = Recipe(
-            subject,
-            steps,
-            batch,
-            seed,
-            labels,
-            colour,
-            not no_head_pose,
-            one_eye,
-            concatenate,
-            eye_distance,
-            refit_pose,
+            preset=subject,
+            steps=steps,
+            batch=batch,
+            seed=seed,
+            labels=labels,
+            colour=colour,
+            head_pose=not no_head_pose,
+            one_eye=one_eye,
+            concatenate=concatenate,
+            eye_distance_mm=eye_distance,
+            refit_pose=refit_pose,
         )
         with workers.together(), progress_bar("Training", workers.rank() == 0) as advance:
             results = experiment.evaluate_preset(

@@ -1,38 +1,33 @@
 """gazeline export and gazeline report"""
 
-import csv
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Option
 
 from gazeline.cli.common import ForceOption, SetupOption, say
-from gazeline.files import check_output, replacing
-from gazeline.outputs.gaze_csv import cells, read_rows
-from gazeline.outputs.recording import read_provenance
-from gazeline.outputs.session import Session
+from gazeline.core.files import check_output
+from gazeline.recording.markers import markers_path
+from gazeline.recording.one_person import OnePerson
+from gazeline.recording.provenance import read_provenance
+from gazeline.recording.recorded import Recording
+from gazeline.signals.trust import Doubt, left_out_text
 
-Recording = Annotated[Path, Argument(help="A gaze.csv.")]
+RecordingArgument = Annotated[Path, Argument(help="A gaze.csv.")]
+PersonOption = Annotated[int, Option(min=0, help="Whose gaze counts; 0 is the user.")]
 
 
-def write_events(session: Session, path: Path) -> None:
-    with replacing(path) as draft, draft.open("w", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(["kind", "start_s", "duration_s", "x_px", "y_px", "amplitude_deg"])
-        for event in session.events:
-            amplitude = "" if event.amplitude_deg is None else f"{event.amplitude_deg:.2f}"
-            writer.writerow(
-                [
-                    event.kind,
-                    *cells((event.start_s, event.duration_s), 2, 4),
-                    *cells(event.screen_px, 2, 1),
-                    amplitude,
-                ]
-            )
+def say_done(output: Path, samples: OnePerson) -> None:
+    if left_out := left_out_text(samples.doubts):
+        say(left_out)
+    if not samples.doubts[None] and samples.doubts[Doubt.STRANGER]:
+        numbers = ", ".join(map(str, sorted(samples.people)))
+        say(f"Person {samples.person} has no gaze. --person chooses among {numbers}.")
+    say(f"Wrote {output}")
 
 
 def export(
-    recording: Recording,
+    recording: RecordingArgument,
     to: Annotated[
         Literal["bids", "openface", "events"],
         Option(help="events lists fixations, saccades and blinks."),
@@ -42,50 +37,47 @@ def export(
     ],
     subject: Annotated[str, Option("--subject", "--sub")] = "01",
     task: str = "gaze",
+    person: PersonOption = 0,
     setup: SetupOption = None,
     force: ForceOption = False,
 ) -> None:
     """Convert a recording for other tools."""
-    from gazeline.outputs.bids import export_bids
-    from gazeline.outputs.openface import export_openface
+    from gazeline.recording.bids import export_bids
+    from gazeline.recording.events_csv import write_events
+    from gazeline.recording.openface import export_openface
 
+    samples = OnePerson(recording, person)
     if to == "bids":
-        output = export_bids(
-            Session.read(recording), read_provenance(recording, setup), output, subject, task, force
-        )
+        known = read_provenance(recording, setup)
+        output = export_bids(Recording.of(samples), known, output, subject, task, force)
     else:
-        check_output(output, [recording, setup], force)
+        check_output(output, [recording, markers_path(recording), setup], force)
         if to == "events":
-            write_events(Session.read(recording), output)
+            write_events(Recording.of(samples).events, output)
         else:
-            export_openface((sample for sample, _ in read_rows(recording)), output)
-    say(f"Wrote {output}")
+            export_openface(samples, output)
+    say_done(output, samples)
 
 
 def report(
-    recording: Recording,
+    recording: RecordingArgument,
     output: Annotated[Path, Option("--output", "-o")] = Path("report.html"),
     stimulus: Annotated[Path | None, Option(help="A picture of what filled the screen.")] = None,
     areas: Annotated[
         Path | None, Option(help="A CSV of name,x_px,y_px,width_px,height_px.")
     ] = None,
+    person: PersonOption = 0,
     setup: SetupOption = None,
     force: ForceOption = False,
 ) -> None:
     """Write one HTML page: heat map, scan path, areas of interest and data quality."""
-    from gazeline.outputs.measures import read_areas
-    from gazeline.outputs.report import write_report
+    from gazeline.analysis.measures import read_areas
+    from gazeline.analysis.report import write_report
     from gazeline.sources.stills import read_picture
 
-    check_output(output, [recording, stimulus, areas, setup], force)
+    check_output(output, [recording, markers_path(recording), stimulus, areas, setup], force)
     picture = read_picture(stimulus) if stimulus else None
     listed = read_areas(areas) if areas else []
-    write_report(
-        output,
-        recording.name,
-        Session.read(recording),
-        read_provenance(recording, setup),
-        picture,
-        listed,
-    )
-    say(f"Wrote {output}")
+    samples, known = OnePerson(recording, person), read_provenance(recording, setup)
+    write_report(output, recording.name, Recording.of(samples), known, picture, listed)
+    say_done(output, samples)

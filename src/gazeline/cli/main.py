@@ -24,10 +24,10 @@ from gazeline.cli import (
     train,
 )
 from gazeline.cli.common import say
-from gazeline.errors import GazelineError
+from gazeline.core.errors import GazelineError
 
 EXTRAS = {
-    "app": ["PySide6", "Xlib", "jeepney", "pynput"],
+    "app": ["PySide6", "Xlib", "jeepney", "pynput", "sklearn"],
     "lab": ["pylsl", "statsmodels", "pandas", "pymovements", "dask", "distributed"],
     "train": ["torch", "onnx", "safetensors", "huggingface_hub", "numba", "threadpoolctl"],
 }

@@ -16,7 +16,7 @@ from gazeline.cli.common import (
     ThreadsOption,
     say,
 )
-from gazeline.errors import GazelineError
+from gazeline.core.errors import GazelineError
 from gazeline.personal import home
 from gazeline.sources.open import camera_index
 
@@ -43,8 +43,9 @@ def point(
     """Move and click the pointer with the eyes."""
     from msgspec.structs import replace
 
-    from gazeline.pointer import autostart, backends, supervisor
-    from gazeline.pointer.settings import Settings
+    from gazeline.desktop import autostart, backends
+    from gazeline.interact.settings import Settings
+    from gazeline.pointer import supervisor
 
     is_camera = camera_index(source or "0") is not None
     if at_login is not None:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from gazeline.errors import GazelineError
+from gazeline.core.errors import GazelineError
 from gazeline.personal import home
 from gazeline.personal.profile import Profile
 

@@ -1,16 +1,17 @@
 """gazeline serve"""
 
-from contextlib import ExitStack, closing, suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from gazeline.cli.choices import chosen_profile, chosen_setup
+from gazeline.cli.choices import chosen_profiles, chosen_setup
 from gazeline.cli.common import (
     ForceOption,
     MirroredOption,
     ModelOption,
+    PeopleOption,
     ProfileOption,
     SceneOption,
     SetupOption,
@@ -18,8 +19,8 @@ from gazeline.cli.common import (
     ThreadsOption,
     say,
 )
-from gazeline.errors import GazelineError
-from gazeline.files import check_output
+from gazeline.core.errors import GazelineError
+from gazeline.core.files import check_output
 
 LOOPBACK = "127.0.0.1"
 Port = Annotated[int, Option(min=1, max=65535)]
@@ -67,25 +68,28 @@ def serve(
     loop: Annotated[bool, Option("--loop", help="Play a video again and again.")] = False,
     setup: SetupOption = None,
     profile: ProfileOption = None,
+    people: PeopleOption = "user",
     model: ModelOption = None,
     mirrored: MirroredOption = None,
     threads: ThreadsOption = None,
     force: ForceOption = False,
 ) -> None:
     """Track live, and feed experiments, assistive software or robots."""
-    from gazeline.api.live import LiveTracking
-    from gazeline.api.tracking import camera_size
     from gazeline.app.target_process import TargetProcess
-    from gazeline.geometry.scene import Scene
-    from gazeline.movements import attention
-    from gazeline.outputs import udp
-    from gazeline.outputs.opengaze.device import OpenGaze
-    from gazeline.outputs.recording import Provenance, note_calibration, recording_to
-    from gazeline.outputs.serving import Serving
-    from gazeline.personal.profile import Profile
+    from gazeline.geometry.scene import SceneFile
+    from gazeline.movements.attention import Attention
+    from gazeline.recording.markers import markers_path
+    from gazeline.recording.provenance import Provenance
+    from gazeline.serve import udp
+    from gazeline.serve.hub import Hub
+    from gazeline.serve.opengaze.device import OpenGaze
+    from gazeline.serve.recorder import DwellPrinter, ProfileSaver, Recorder
+    from gazeline.signals.trust import left_out_text
     from gazeline.sources.live import open_live
     from gazeline.sources.open import camera_index, open_source
-    from gazeline.tracker import Tracker
+    from gazeline.tracking.live import LiveTracking
+    from gazeline.tracking.tracker import Tracker
+    from gazeline.tracking.whole_source import camera_size
 
     if not (opengaze or lsl or optikey or opentrack or record or scene):
         raise GazelineError(
@@ -93,54 +97,45 @@ def serve(
         )
     source = source or "0"
     is_camera = camera_index(source) is not None
-    profile_path = chosen_profile(profile, is_camera)
-    if record:
-        check_output(record, [Path(source), setup, profile_path, scene], force)
+    profiles = chosen_profiles(profile, is_camera)
+    for path in (record, markers_path(record)) if record else ():
+        check_output(path, [Path(source), setup, *profiles, scene], force)
     if save_profile:
         check_output(save_profile, [Path(source), setup, scene, record], force)
-    tracker = Tracker(chosen_setup(setup, live=True), profile_path, model, mirrored)
+    tracker = Tracker(chosen_setup(setup, live=True), profiles, model, mirrored, people=people)
     if (opengaze or optikey) and not tracker.screen:
         raise GazelineError(
             "Screen points need the screen's size_px and size_mm: give --setup or --profile."
         )
     live = LiveTracking(tracker, open_live(source, camera_size(tracker), loop))
-    serving = Serving(attention=attention.Attention(Scene.load(scene), dwell_s) if scene else None)
-
-    def calibrated(made: Profile) -> None:
-        if save_profile:
-            made.save(save_profile)
-        if record:
-            note_calibration(record, made.quality)
-
-    with ExitStack() as stack:
+    attention = Attention(SceneFile(scene), dwell_s, people) if scene else None
+    with closing(Hub(tracker, attention)) as hub:
+        ready = []
         if lsl:
-            from gazeline.outputs.lsl import LslStreams
+            from gazeline.serve.lsl import LslStreams
 
             rate_hz = 30 if is_camera else open_source(source).rate_hz or 30
-            streams = LslStreams(rate_hz, latency_ms / 1000, host in (LOOPBACK, "localhost", "::1"))
-            serving.outlets.append(streams)
-            serving.marker_outlets.append(streams.mark)
-            say("LSL: streams Gazeline and GazelineMarkers.")
+            hub.add(LslStreams(rate_hz, latency_ms / 1000, host in (LOOPBACK, "localhost", "::1")))
+            ready.append("LSL: streams Gazeline and GazelineMarkers.")
         if opengaze:
-            serving.opengaze = OpenGaze(
-                tracker, host, port, latency_ms / 1000, TargetProcess(), calibrated
-            )
-            serving.outlets.append(stack.enter_context(closing(serving.opengaze)))
-            say(f"Open Gaze: listening on {host} port {serving.opengaze.port}.")
+            device = OpenGaze(hub, host, port, latency_ms / 1000, TargetProcess())
+            hub.add(device)
+            ready.append(f"Open Gaze: listening on {host} port {device.port}.")
         if optikey and tracker.screen:
-            serving.outlets.append(
-                stack.enter_context(closing(udp.OptiKey(send_to, optikey_port, tracker.screen)))
-            )
-            say(f"OptiKey: sending to {send_to} port {optikey_port}.")
+            hub.add(udp.OptiKey(send_to, optikey_port, tracker.screen))
+            ready.append(f"OptiKey: sending to {send_to} port {optikey_port}.")
         if opentrack:
-            serving.outlets.append(
-                stack.enter_context(closing(udp.OpenTrack(send_to, opentrack_port, invert or [])))
-            )
-            say(f"opentrack: sending to {send_to} port {opentrack_port}.")
-        if record:
-            columns = ["marker", *(attention.COLUMNS if scene else ())]
-            serving.writer = stack.enter_context(
-                recording_to(record, Provenance.of(tracker, source), columns)
-            )
+            hub.add(udp.OpenTrack(send_to, opentrack_port, invert or []))
+            ready.append(f"opentrack: sending to {send_to} port {opentrack_port}.")
+        if scene:
+            hub.add(DwellPrinter())
+        if save_profile:
+            hub.add(ProfileSaver(save_profile))
+        if record:  # last, so that a port in use does not cost the file that was there
+            hub.add(Recorder(record, Provenance.of(tracker, source), has_scene=bool(scene)))
         with suppress(KeyboardInterrupt):
-            serving.run(live)
+            for line in ready:
+                say(line)
+            hub.run(live)
+    if left_out := left_out_text(hub.doubts):
+        say(left_out)

@@ -12,15 +12,15 @@ import msgspec
 import typer
 from typer import Argument, Option
 
-from gazeline.arrays import Image
 from gazeline.cli.common import ForceOption, MirroredOption, SourceOption
-from gazeline.errors import GazelineError
-from gazeline.files import check_output
+from gazeline.core.arrays import Image
+from gazeline.core.errors import GazelineError
+from gazeline.core.files import check_output
+from gazeline.core.picture import Size
 from gazeline.geometry.screen import Screen, Side
 from gazeline.geometry.setup import CameraSetup, ScreenSetup, Setup
-from gazeline.outputs.overlay import write_picture
 from gazeline.personal import home
-from gazeline.picture import Size
+from gazeline.recording.overlay import write_picture
 from gazeline.sources.desktop import monitors
 from gazeline.sources.open import open_source
 

@@ -15,8 +15,8 @@ from gazeline.cli.common import (
     SourceOption,
     ThreadsOption,
 )
-from gazeline.errors import GazelineError
-from gazeline.files import read_record, write_json
+from gazeline.core.errors import GazelineError
+from gazeline.core.files import read_record, write_json
 from gazeline.study.plan import SYSTEMS, Plan
 from gazeline.study.results import Results
 
@@ -102,6 +102,12 @@ def run(
         bool | None, Option("--forms/--no-forms", help="NASA-TLX and SUS after each system.")
     ] = None,
     seed: int | None = None,
+    dwell_s: Annotated[
+        float | None, Option(help="For dwell and the forms. By default 0.8.")
+    ] = None,
+    smoothing_s: Annotated[
+        float | None, Option(help="Of the gazeline system's marker. By default 0.5.")
+    ] = None,
     quick: Annotated[
         bool, Option("--quick", help="Two minutes: how large must this person's targets be?")
     ] = False,
@@ -109,7 +115,7 @@ def run(
     source: SourceOption = None,
     setup: SetupOption = None,
     profile: Annotated[
-        str | None, Option(help="The participant's own. Without it, they calibrate.")
+        list[str] | None, Option(help="The participant's own. Without it, they calibrate.")
     ] = None,
     model: ModelOption = None,
     uncalibrated_model: Annotated[
@@ -130,6 +136,8 @@ def run(
         "select": select,
         "forms": forms,
         "seed": seed,
+        "dwell_s": dwell_s,
+        "smoothing_s": smoothing_s,
     }
     plan = settle_plan(
         folder,

@@ -6,11 +6,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from gazeline.cli.choices import chosen_profile, chosen_setup
+from gazeline.cli.choices import chosen_profiles, chosen_setup
 from gazeline.cli.common import (
     ForceOption,
     MirroredOption,
     ModelOption,
+    PeopleOption,
     ProfileOption,
     SceneOption,
     SetupOption,
@@ -18,10 +19,10 @@ from gazeline.cli.common import (
     progress_bar,
     say,
 )
-from gazeline.errors import GazelineError
-from gazeline.files import check_output
-from gazeline.geometry.scene import Scene
-from gazeline.outputs.job import Job, do
+from gazeline.core.errors import GazelineError
+from gazeline.core.files import check_output
+from gazeline.geometry.scene import SceneFile
+from gazeline.recording.job import Job, do
 from gazeline.sources.open import camera_index
 from gazeline.sources.stills import pictures_in
 
@@ -39,10 +40,12 @@ def track(
         ),
     ] = None,
     overlay: Annotated[
-        Path | None, Option(help="A picture or video with gaze and head arrows.")
+        Path | None,
+        Option(help="A picture or video with each face's gaze, head and number drawn on it."),
     ] = None,
     setup: SetupOption = None,
     profile: ProfileOption = None,
+    people: PeopleOption = "user",
     model: ModelOption = None,
     mirrored: MirroredOption = None,
     scene: SceneOption = None,
@@ -57,16 +60,18 @@ def track(
 ) -> None:
     """Write where the person looks in every frame."""
     live = any(camera_index(source) is not None for source in sources)
+    room = SceneFile(scene) if scene else None
     job = Job(
-        sources[0],
-        output,
-        overlay,
-        chosen_setup(setup, live),
-        chosen_profile(profile, live),
-        model,
-        mirrored,
-        Scene.load(scene) if scene else None,
-        threads,
+        source=sources[0],
+        output=output,
+        overlay=overlay,
+        setup=chosen_setup(setup, live),
+        profiles=chosen_profiles(profile, live),
+        people=people,
+        model=model,
+        mirrored=mirrored,
+        scene=room.scene if room and not live else room,
+        threads=threads,
     )
     if (
         len(sources) > 1
@@ -77,7 +82,7 @@ def track(
             raise GazelineError(
                 "Several sources need -o FOLDER, and take no camera and no --overlay."
             )
-        from gazeline.outputs import batch
+        from gazeline.recording import batch
 
         planned = batch.plan(job, sources, output)
         output.mkdir(parents=True, exist_ok=True)
@@ -90,7 +95,7 @@ def track(
     inputs = [
         source,
         setup,
-        job.profile,
+        *job.profiles,
         scene,
         Path(model or ""),
         *(pictures_in(source) if source.is_dir() else ()),

@@ -61,17 +61,17 @@ def train(
 
     limit_threads(threads)
     recipe = Recipe(
-        preset,
-        steps,
-        batch,
-        seed,
-        labels,
-        colour,
-        not no_head_pose,
-        one_eye,
-        concatenate,
-        eye_distance,
-        refit_pose,
+        preset=preset,
+        steps=steps,
+        batch=batch,
+        seed=seed,
+        labels=labels,
+        colour=colour,
+        head_pose=not no_head_pose,
+        one_eye=one_eye,
+        concatenate=concatenate,
+        eye_distance_mm=eye_distance,
+        refit_pose=refit_pose,
     )
     datasets = [prepare(folder, recipe.options) for folder in data]
     samples = Samples.of(datasets, recipe.inputs.form, recipe.labels)

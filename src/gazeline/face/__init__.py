@@ -1,1 +1,1 @@
-"""Finding and following a face: detection, mesh, head pose, eyelids."""
+"""Finding and following faces: detection, mesh, head pose, likeness."""

@@ -5,11 +5,11 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from gazeline.arrays import Array, Image
+from gazeline.core.arrays import Array, Image
+from gazeline.core.picture import Picture
 from gazeline.face.network import Network, Region, slope
-from gazeline.picture import Picture
 
-MAX_FACES = 6
+MAX_FACES = 16
 DIM_LEVEL = 150
 
 

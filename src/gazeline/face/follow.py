@@ -1,170 +1,230 @@
-"""Stays on one person from frame to frame, and finds them again after a loss."""
+"""Keeps a track on each face from frame to frame, and finds them again after a loss."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from itertools import count
 
-import numpy as np
+from gazeline.core.arrays import Array
+from gazeline.core.picture import Picture
+from gazeline.face.search import Found, Searcher, pair_off
+from gazeline.face.signature import OTHER, SAME, Gallery
+from gazeline.face.track import USER, Face, Track
 
-from gazeline.arrays import Array
-from gazeline.face.detect import Detector
-from gazeline.face.mesh import Mesh, Mesher
-from gazeline.face.signature import OTHER, SAME, Gallery, signature
-from gazeline.picture import Picture
-
-USER = 0
-CHECK_EVERY_S = 0.5
-JUMP = 0.01
-"""A mean move of the landmarks, in sides of the face's region, that prompts a check of who."""
+SEARCH_EVERY_S = 0.25
 PATIENCE_S = 2.0
-"""How long to wait for the user before following a newcomer."""
-SIDEWAYS_RAD = (math.pi / 2, -math.pi / 2)
+"""How long to wait for the user before following a newcomer in their stead."""
+MISSED_FOR_S = 5.0
+DOUBTED_FOR_S = 0.5
+"""While someone is missed, an unknown face may yet prove theirs, so it gets no number at once."""
+MOST_REMEMBERED = 64
 
 
-@dataclass(frozen=True, eq=False)
-class Face:
-    mesh: Mesh
-    person: int
-    """0 is the user: whoever calibrated or, with no profile, whoever came first."""
-    signature: Array | None = None
-    """Only on the frames where it was checked."""
-
-
-@dataclass(frozen=True, eq=False)
-class Candidate:
-    mesh: Mesh
-    signature: Array
+def has_best_claim(track: Track, faces: dict[Track, Found]) -> bool:
+    """As one person passes behind another, both tracks land on the face in front."""
+    claimants = [other for other, face in faces.items() if face.overlaps(faces[track])]
+    if len(claimants) == 1:
+        return True
+    return min(claimants, key=lambda other: other.distance(faces[other])) is track
 
 
 class Follower:
-    def __init__(self, user: Gallery | None = None) -> None:
-        self._detector, self._mesher = Detector(), Mesher()
-        self._user = self._followed = user or Gallery()
-        self._bystanders = Gallery()
-        self._last: Face | None = None
-        self._last_picture: Picture | None = None
-        self._newcomers = self._failed_searches = 0
-        self._checked_s, self._on_trial = -math.inf, False
-        self._stranger_since_s: float | None = None
+    def __init__(
+        self,
+        owners: Sequence[Array] = (),
+        everyone: bool = False,
+        numbers: Iterator[int] | None = None,
+    ) -> None:
+        """`owners` holds the signatures of each profile, whose people are numbered from 0.
 
-    def in_still(self, picture: Picture) -> Face | None:
-        """The user if they are there, else the largest face. Nothing is remembered."""
-        meshes = self._meshes(picture, everywhere=False, sideways=True)
-        if not (meshes and self._user):
-            return Face(meshes[0], USER) if meshes else None
-        candidates = [Candidate(mesh, signature(picture, mesh)) for mesh in meshes]
-        user = self._user_among(candidates)
-        seen = user or candidates[0]
-        return Face(seen.mesh, USER if user else USER + 1, seen.signature)
+        Other faces take their numbers from `numbers`. Unless `everyone` is wanted, a frame gives
+        one face at most: the user's, or else a newcomer's.
+        """
+        self._searcher, self._everyone = Searcher(), everyone
+        self._owners = [Gallery(signatures) for signatures in owners]
+        self._numbers = numbers or count(max(1, len(owners)))
+        self._tracks = [Track(number, known) for number, known in enumerate(owners)]
+        self._in_view: list[Track] = []
+        self._reported: list[Track] = []
+        self._searched_s = self._lost_s = -math.inf
+        self._failed_searches = 0
 
-    def in_video(self, picture: Picture, time_s: float) -> Face | None:
-        face = None if self._failed_searches else self._follow(picture, time_s)
-        if face is None and self._on_trial:  # one frame's glimpse, perhaps of a hand, names nobody
-            self._user = Gallery()
-            self._bystanders = Gallery()
-            self._last = None
-        self._on_trial = not self._user
-        face = face or self._search(picture, time_s)
-        if face:
-            self._last_picture = picture
-            self._last, self._failed_searches, self._stranger_since_s = face, 0, None
-        else:
-            self._failed_searches += 1
-        return face
-
-    def accept_as_user(self) -> None:
-        """The face being followed is the user's, however unfamiliar it looks."""
-        if self._last and self._last.person != USER:
-            for known in self._followed.signatures:
-                self._user.learn(known)
-            self._last = Face(self._last.mesh, USER)
-            self._followed = self._user
-
-    def _follow(self, picture: Picture, time_s: float) -> Face | None:
-        last = self._last
-        mesh = last and self._mesher.fit(picture, last.mesh.region)
-        if not (last and mesh):
-            return None
-        moved = np.abs(mesh.points_px - last.mesh.points_px)[::8, :2].mean() / mesh.region.side_px
-        due = abs(time_s - self._checked_s) >= CHECK_EVERY_S
-        if due and last.person != USER and (user := self._user_among(self._candidates(picture))):
-            return self._begin(user, USER, time_s)
-        if due or moved > JUMP:
-            seen = Candidate(mesh, signature(picture, mesh))
-            if self._followed.distance(seen.signature) > OTHER:
-                # A turn, a hand or a lamp changes a face by degrees; a swap, from frame to frame.
-                assert self._last_picture
-                before = Gallery(signature(self._last_picture, last.mesh)[None])
-                if before.distance(seen.signature) > OTHER:
-                    return None
-            return self._begin(seen, last.person, time_s)
-        return Face(mesh, last.person)
-
-    def _search(self, picture: Picture, time_s: float) -> Face | None:
-        candidates, last = self._candidates(picture), self._last
-        if not candidates:
-            self._stranger_since_s = None
-            return None
-        user = self._user_among(candidates) if self._user else candidates[0]
-        if user:
-            for other in candidates:
-                if other is not user:
-                    self._bystanders.learn(other.signature)
-            return self._begin(user, USER, time_s)
-        if last is None:
-            return self._begin_newcomer(candidates[0], time_s)
-        just_lost = self._failed_searches == 0
-        for seen in candidates:
-            near = last.mesh.region.distance_to(seen.mesh.region) < 0.6
-            distance = self._followed.distance(seen.signature)
-            bystander = self._bystanders.distance(seen.signature)
-            if distance < min(OTHER if near else SAME, bystander):
-                return self._begin(seen, last.person, time_s)
-            if bystander < SAME or (just_lost and not near):
-                self._bystanders.learn(seen.signature)
-                continue
-            if self._stranger_since_s is None:
-                self._stranger_since_s = time_s
-            if just_lost or time_s - self._stranger_since_s >= PATIENCE_S:
-                return self._begin_newcomer(seen, time_s)
-        return None
-
-    def _user_among(self, candidates: list[Candidate]) -> Candidate | None:
-        best = min(candidates, key=lambda seen: self._user.distance(seen.signature), default=None)
-        if best is None:
-            return None
-        limit = min(
-            OTHER if self._last is None else SAME, self._bystanders.distance(best.signature)
+    def in_still(self, picture: Picture) -> list[Face]:
+        """Those with a profile, then the rest from the largest. Nothing is remembered."""
+        found = self._searcher.search(picture, everywhere=self._everyone, sideways=True)
+        numbers = pair_off(
+            (distance, face, number)
+            for face in found
+            for number, owner in enumerate(self._owners)
+            if (distance := owner.distance(face.signature)) < OTHER
         )
-        return best if self._user.distance(best.signature) < limit else None
+        strangers = [face for face in found if face not in numbers]
+        numbers |= zip(strangers, count(len(self._owners)), strict=False)
+        faces = [
+            Face(mesh=face.mesh, person=number, signature=face.signature if self._owners else None)
+            for face, number in sorted(numbers.items(), key=lambda pair: pair[1])
+        ]
+        return faces if self._everyone else faces[:1]
 
-    def _begin_newcomer(self, seen: Candidate, time_s: float) -> Face:
-        self._newcomers += 1
-        self._followed = Gallery()
-        return self._begin(seen, self._newcomers, time_s)
+    def in_video(self, picture: Picture, time_s: float) -> list[Face]:
+        """In the order of their numbers."""
+        lost = self._follow(picture, time_s)
+        if self._is_search_due(time_s):
+            self._search(picture, time_s, lost)
+        self._recognise_late(time_s)
+        self._prefer_the_living()
+        if self._everyone:
+            self._reported = self._all_to_report(time_s)
+        else:
+            self._reported = self._one_to_report(time_s, lost)
+        for track in self._reported:
+            if track.number is None:
+                track.number = next(self._numbers)
+        numbers = {track.number for track in self._in_view if track.number is not None}
+        for track in self._in_view:
+            track.seen_beside |= numbers - {track.number}
+        user = self._user
+        if user and user in self._in_view and user.life.is_living and not self._everyone:
+            self._in_view = [user]
+        return sorted((track.face() for track in self._reported), key=lambda face: face.person)
 
-    def _begin(self, seen: Candidate, person: int, time_s: float) -> Face:
-        if person == USER:
-            self._followed = self._user
-        self._followed.learn(seen.signature)
-        self._checked_s = time_s
-        return Face(seen.mesh, person, seen.signature)
+    @property
+    def _user(self) -> Track | None:
+        return next((track for track in self._tracks if track.number == USER), None)
 
-    def _candidates(self, picture: Picture) -> list[Candidate]:
-        meshes = self._meshes(picture, everywhere=True, sideways=self._failed_searches % 4 == 0)
-        return [Candidate(mesh, signature(picture, mesh)) for mesh in meshes]
+    def _has_profile(self, track: Track) -> bool:
+        return track.number is not None and track.number < len(self._owners)
 
-    def _meshes(self, picture: Picture, everywhere: bool, sideways: bool) -> list[Mesh]:
-        """Largest first. Far faces are sought if none is near or `everywhere`; lying ones last."""
-        meshes: list[Mesh] = []
-        for angle_rad in (0, *SIDEWAYS_RAD) if sideways else (0,):
-            for far in (False, True):
-                for region in self._detector.find(picture, far, angle_rad):
-                    if all(region.distance_to(mesh.region) > 0.5 for mesh in meshes):
-                        mesh = self._mesher.settle(picture, region)
-                        if mesh and all(mesh.region.distance_to(m.region) > 0.3 for m in meshes):
-                            meshes.append(mesh)
-                if meshes and not everywhere:
-                    break
-            if meshes:
-                break
-        return sorted(meshes, key=lambda mesh: -mesh.region.side_px)
+    def _is_expected(self, track: Track) -> bool:
+        return track.number == USER or self._has_profile(track)
+
+    def _follow(self, picture: Picture, time_s: float) -> list[Track]:
+        """Moves the tracks in view on to this frame. Returns the reported ones that it lost."""
+        faces: dict[Track, Found] = {}
+        for track in self._in_view:
+            if mesh := self._searcher.mesher.fit(picture, track.sighting.mesh.region):
+                faces[track] = Found(picture, mesh)
+        before, self._in_view = self._in_view, []
+        for track, face in faces.items():
+            if has_best_claim(track, faces) and track.go_on(face, time_s, self._tracks):
+                self._in_view.append(track)
+        lost = [track for track in before if track not in self._in_view]
+        for track in lost:
+            if track.frames == 1 and not self._has_profile(track):
+                self._tracks.remove(track)  # one frame's glimpse, perhaps of a hand, names nobody
+        lost = [track for track in lost if track in self._reported and track in self._tracks]
+        if lost:
+            self._lost_s = time_s
+        return lost
+
+    def _is_search_due(self, time_s: float) -> bool:
+        user = self._user
+        if user and user in self._in_view and not (self._everyone or user.life.is_still):
+            return False
+        is_empty = not any(track in self._in_view for track in self._reported)
+        was_just_lost = abs(time_s - self._lost_s) < SEARCH_EVERY_S
+        interval_s = SEARCH_EVERY_S if self._everyone else 2 * SEARCH_EVERY_S
+        return is_empty or was_just_lost or abs(time_s - self._searched_s) >= interval_s
+
+    def _search(self, picture: Picture, time_s: float, lost: Sequence[Track]) -> None:
+        known = [track.sighting for track in self._in_view]
+        found = self._searcher.search(picture, True, self._failed_searches % 4 == 0, known)
+        self._searched_s = time_s
+        self._failed_searches = 0 if known or found else self._failed_searches + 1
+        returning = pair_off(
+            (track.distance(face), face, track)
+            for face in found
+            for track in self._tracks
+            if track not in self._in_view and track.could_be(face)
+        )
+        for face in found:
+            if face not in returning and self._may_be_emerging(face, time_s):
+                continue
+            track = returning.get(face) or self._new_track()
+            track.begin(face, time_s)
+            self._in_view.append(track)
+            # Whoever is elsewhere at the moment of a loss was there before it.
+            for gone in lost:
+                if gone.number is not None and track.frames == 1 and not gone.is_near(face):
+                    track.seen_beside.add(gone.number)
+
+    def _missed(self, time_s: float) -> list[Track]:
+        numbered = [track for track in self._tracks if track.number is not None]
+        return [track for track in numbered if 0 < time_s - track.seen_s < MISSED_FOR_S]
+
+    def _may_be_emerging(self, face: Found, time_s: float) -> bool:
+        """Someone who comes out from behind another cannot be known until they are clear."""
+        missed = self._missed(time_s)
+        in_front = [track for track in self._in_view if face.touches(track.sighting)]
+        lost_here = [track for track in missed if face.touches(track.sighting)]
+        return bool(missed and in_front) or len(lost_here) > 1
+
+    def _new_track(self) -> Track:
+        absent = [track for track in self._tracks if track not in self._in_view]
+        strangers = [track for track in absent if not self._is_expected(track)]
+        if len(strangers) >= MOST_REMEMBERED:
+            self._tracks.remove(min(strangers, key=lambda track: track.seen_s))
+        self._tracks.append(Track(None if self._user else USER))
+        return self._tracks[-1]
+
+    def _recognise_late(self, time_s: float) -> None:
+        """A face that came in poor light, or turned away, may prove to be one that is known."""
+        returning = pair_off(
+            (absent.distance(track.sighting), track.sighting, absent)
+            for track in self._in_view
+            if track.was_just_checked and not self._is_expected(track)
+            for absent in self._tracks
+            if absent not in self._in_view
+            and (track.number is None or self._is_expected(absent))
+            and not track.has_met(absent)
+            and absent.distance(track.sighting) < SAME
+        )
+        for track in list(self._in_view):
+            if known := returning.get(track.sighting):
+                known.begin(track.sighting, time_s)
+                self._in_view[self._in_view.index(track)] = known
+                self._tracks.remove(track)
+
+    def _prefer_the_living(self) -> None:
+        """A user who has never stirred is a photo, if someone who does could be the user."""
+        user = self._user
+        if not (user and user.life.is_still):
+            return
+        for rival in self._in_view:
+            if not (rival.life.is_living and rival.has_met(user)) or self._has_profile(rival):
+                continue
+            if self._owners and self._owners[USER].distance(rival.sighting.signature) >= OTHER:
+                continue
+            for known in self._owners[USER].signatures if self._owners else ():
+                rival.gallery.learn(known)
+            user.gallery = Gallery(user.sighting.signature[None])
+            user.number, rival.number = None, USER
+            user.seen_beside.add(USER)
+            rival.seen_beside.discard(USER)
+            return
+
+    def _all_to_report(self, time_s: float) -> list[Track]:
+        """Beside known faces, a new one must last two frames."""
+        wait_s = DOUBTED_FOR_S if self._missed(time_s) else 0
+        return [
+            track
+            for track in self._in_view
+            if track.number is not None
+            or (time_s - track.found_s >= wait_s and (track.frames > 1 or not self._reported))
+        ]
+
+    def _one_to_report(self, time_s: float, lost: Sequence[Track]) -> list[Track]:
+        if self._user in self._in_view:
+            return [track for track in self._in_view if track.number == USER]
+        has_seen_anyone = any(track.last and track.number is not None for track in self._tracks)
+        stand_ins = [
+            track
+            for track in self._in_view
+            if USER not in track.seen_beside
+            and (
+                track.number is not None
+                or not has_seen_anyone
+                or time_s - track.found_s >= PATIENCE_S
+                or any(gone.is_near(track.sighting) for gone in lost)
+            )
+        ]
+        return sorted(stand_ins, key=lambda track: track not in self._reported)[:1]

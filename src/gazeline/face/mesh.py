@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gazeline.arrays import Array
+from gazeline.core.arrays import Array
+from gazeline.core.picture import Picture
 from gazeline.face.detect import brighten
 from gazeline.face.network import Network, Region, slope
-from gazeline.picture import Picture
 
 CORNERS = np.array([[362, 263], [33, 133]])
 """The left eye's, then the right eye's, each from the image's left to its right."""

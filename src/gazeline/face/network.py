@@ -2,6 +2,7 @@
 
 import math
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,9 +12,11 @@ import cv2
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
-from gazeline.arrays import Array, Image
+from gazeline.core.arrays import Array, Image
 
 FOLDER = Path(__file__).with_name("networks")
+SILENCING = threading.Lock()
+"""Standard error is the whole process's, so a second thread would restore the null device."""
 
 
 @dataclass(frozen=True)
@@ -45,8 +48,8 @@ def slope(start: Array, end: Array) -> float:
 @contextmanager
 def silenced() -> Iterator[None]:
     """LiteRT announces its CPU delegate on standard error, and has no switch for that."""
-    saved = os.dup(2)
-    with Path(os.devnull).open("w") as nowhere:
+    with SILENCING, Path(os.devnull).open("w") as nowhere:
+        saved = os.dup(2)
         os.dup2(nowhere.fileno(), 2)
         try:
             yield

@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gazeline.arrays import Array, unit
+from gazeline.core.arrays import Array, EachEye, Rotation, unit
 from gazeline.face.mesh import CORNERS
 from gazeline.geometry.camera import Camera
 from gazeline.geometry.normalise import View
@@ -41,9 +41,9 @@ MOUTH_BELOW_EYES_MM = 68.6
 
 @dataclass(frozen=True, eq=False)
 class HeadPose:
-    rotation: Array
+    rotation: Rotation
     """camera_from_head."""
-    eyes_mm: Array
+    eyes_mm: EachEye
     """The left eye's centre and the right one's, in the camera frame."""
 
     @cached_property
@@ -69,6 +69,8 @@ def head_pose(points_px: Array, camera: Camera) -> HeadPose:
     sight = View.at(rays[4] + rays[5], np.eye(3))
     seen = rays @ sight.rotation.T
     seen /= seen[:, 2:]
+    # Off the axis by an angle a, a picture is stretched by 1/cos²a outwards and 1/cos a across.
+    # The network's depth is in those pixels, so the two's geometric mean is taken out.
     seen[:, 2] = MEANS @ points[:, 2] / camera.matrix[0, 0] * sight.rotation[2, 2] ** 1.5
     across, down = seen[0] - seen[1], seen[3] - seen[2]
     distance_mm = SPAN_MM / (math.hypot(*across) + math.hypot(*down))

@@ -7,11 +7,11 @@ with random signs, so no picture can be made from it. It is not face recognition
 import cv2
 import numpy as np
 
-from gazeline.arrays import Array, unit
+from gazeline.core.arrays import Array, unit
+from gazeline.core.picture import Picture
 from gazeline.face.detect import brighten
 from gazeline.face.mesh import Mesh
 from gazeline.face.network import Region
-from gazeline.picture import Picture
 
 LANDMARKS = [
     *(151, 9, 168, 197, 4, 2, 0),

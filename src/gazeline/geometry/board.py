@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from gazeline.arrays import Image
+from gazeline.core.arrays import Image
+from gazeline.core.picture import Size
 from gazeline.geometry.mirror import Reflection
-from gazeline.picture import Size
 
 SQUARES_ACROSS_SHORT_SIDE = 6
 FEWEST_CORNERS = 12

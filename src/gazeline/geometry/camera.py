@@ -6,9 +6,9 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from gazeline.arrays import Array
-from gazeline.errors import GazelineError
-from gazeline.picture import Size
+from gazeline.core.arrays import Array
+from gazeline.core.errors import GazelineError
+from gazeline.core.picture import Size
 
 TYPICAL_DIAGONAL_VIEW_DEG = 72.0
 NO_MOTION = np.zeros(3)

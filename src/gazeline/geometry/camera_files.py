@@ -8,10 +8,10 @@ import msgspec
 import numpy as np
 import yaml
 
-from gazeline.errors import GazelineError
-from gazeline.files import read_text
+from gazeline.core.errors import GazelineError
+from gazeline.core.files import read_text
+from gazeline.core.picture import Size
 from gazeline.geometry.setup import CameraSetup
-from gazeline.picture import Size
 
 SUFFIXES = (".yaml", ".yml", ".xml")
 MATRIX = ("camera_matrix", "cameramatrix", "k", "mtx", "intrinsic_matrix")

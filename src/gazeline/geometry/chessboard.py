@@ -5,10 +5,10 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from gazeline.arrays import Array, Image
-from gazeline.errors import GazelineError
+from gazeline.core.arrays import Array, Image
+from gazeline.core.errors import GazelineError
+from gazeline.core.picture import Size
 from gazeline.geometry.camera import Camera
-from gazeline.picture import Size
 
 FEWEST_VIEWS, MOST_VIEWS = 5, 40
 LEAST_TILT_RAD = np.radians(12)

@@ -12,8 +12,8 @@ import cv2
 import numpy as np
 from scipy.optimize import least_squares
 
-from gazeline.arrays import Array, unit
-from gazeline.errors import GazelineError
+from gazeline.core.arrays import Array, unit
+from gazeline.core.errors import GazelineError
 from gazeline.geometry.camera import Camera
 
 LEAST_TILT_RAD = np.radians(5)

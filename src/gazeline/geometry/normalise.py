@@ -12,10 +12,10 @@ import cv2
 import numpy as np
 from msgspec import Struct
 
-from gazeline.arrays import Array, Image
+from gazeline.core.arrays import Angles, Array, Image, Rotation, Vectors
+from gazeline.core.picture import Picture, Size
 from gazeline.geometry.angles import angles_from_direction, direction_from_angles, head_angles
 from gazeline.geometry.camera import Camera
-from gazeline.picture import Picture, Size
 
 
 class PatchShape(Struct, frozen=True):
@@ -39,13 +39,13 @@ def face_from_patch(shape: PatchShape) -> Array:
 class View:
     """The virtual camera that is aimed at one point."""
 
-    centre_mm: Array
-    rotation: Array
+    centre_mm: Vectors
+    rotation: Rotation
     """normalised_from_camera."""
     distance_mm: float
 
     @classmethod
-    def at(cls, centre_mm: Array, head_rotation: Array) -> "View":
+    def at(cls, centre_mm: Vectors, head_rotation: Rotation) -> "View":
         # Plain floats: this runs three times a frame, and numpy is slow on three numbers.
         x, y, z = centre_mm.tolist()
         distance = math.hypot(x, y, z)
@@ -57,16 +57,16 @@ class View:
         rows = [[b * z - c * y, c * x - a * z, a * y - b * x], [a, b, c], [x, y, z]]
         return cls(centre_mm, np.array(rows), distance)
 
-    def angles(self, direction: Array) -> Array:
+    def angles(self, direction: Vectors) -> Angles:
         return angles_from_direction(direction @ self.rotation.T)
 
-    def direction(self, angles_rad: Array) -> Array:
+    def direction(self, angles_rad: Angles) -> Vectors:
         return direction_from_angles(angles_rad) @ self.rotation
 
-    def gaze_at(self, target_mm: Array) -> Array:
+    def gaze_at(self, target_mm: Vectors) -> Angles:
         return self.angles(target_mm - self.centre_mm)
 
-    def head(self, head_rotation: Array) -> Array:
+    def head(self, head_rotation: Rotation) -> Angles:
         return head_angles(self.rotation @ head_rotation)
 
     def cut(self, picture: Picture, camera: Camera, shape: PatchShape, colour: bool) -> Image:

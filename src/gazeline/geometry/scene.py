@@ -1,23 +1,28 @@
 """Named planes, boxes and spheres in a room, and which of them a gaze falls on."""
 
+import logging
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
 import cv2
+import msgspec
 import numpy as np
 from msgspec import Meta
 
-from gazeline.arrays import Array, unit
-from gazeline.errors import GazelineError
-from gazeline.files import read_record
+from gazeline.core.arrays import Array, unit
+from gazeline.core.errors import GazelineError
+from gazeline.core.files import MAX_SETTINGS_BYTES, read_record, require_file
 from gazeline.geometry.angles import angle_between
 from gazeline.geometry.setup import Angle, Section, Triple
 
+log = logging.getLogger(__name__)
 Extent = Annotated[float, Meta(gt=0, le=1e6)]
 Name = Annotated[str, Meta(min_length=1, max_length=100)]
 Turn = tuple[Angle, Angle, Angle]
 MAX_OBJECTS = 500
+REREAD_EVERY_S = 0.1
 REACH = 2.0
 """An object counts as looked at within this many times the tracker's mean error."""
 
@@ -109,6 +114,21 @@ class Scene(Section, frozen=True):
             raise GazelineError(f"{path} has two objects named {twice[0]}.")
         return scene
 
+    def moved(self, name: str, centre_mm: Triple, rotation_rad: Turn | None = None) -> "Scene":
+        """The same scene, with one object elsewhere in the room, and perhaps turned."""
+        fields = msgspec.to_builtins(self)
+        listed = [thing for kind in ("plane", "box", "sphere") for thing in fields.get(kind, ())]
+        thing = next((thing for thing in listed if thing["name"] == name), None)
+        if thing is None:
+            raise GazelineError(f"The scene has no object named {name}.")
+        thing["centre_mm"] = [float(value) for value in centre_mm]
+        if rotation_rad is not None:
+            thing["rotation_rad"] = [float(value) for value in rotation_rad]
+        try:
+            return msgspec.convert(fields, Scene)
+        except msgspec.ValidationError as error:
+            raise GazelineError(f"{name} cannot be put there: {error}") from None
+
     def looked_at(self, origin_mm: Triple, direction: Triple, error_deg: float) -> Hit | None:
         """Takes a ray in the camera frame.
 
@@ -139,3 +159,30 @@ class Scene(Section, frozen=True):
                 if angle_between(before, step) < 1e-6 and np.linalg.norm(before) < distance_mm - 1:
                     return True
         return False
+
+
+class SceneFile:
+    """A scene that another program may write again while it is in use."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._checked_s = path, time.monotonic()
+        self.scene = Scene.load(path)
+        self._content, self._failures = b"", 0
+
+    def changed(self) -> Scene | None:
+        """The new scene, if there is one. A faulty file leaves the last good one in use."""
+        if time.monotonic() - self._checked_s < REREAD_EVERY_S:
+            return None
+        self._checked_s = time.monotonic()
+        try:
+            require_file(self._path, MAX_SETTINGS_BYTES)
+            content = self._path.read_bytes()
+            if content == self._content:
+                return None
+            self.scene, self._content, self._failures = Scene.load(self._path), content, 0
+        except (GazelineError, OSError) as error:
+            self._failures += 1
+            if self._failures == 2:  # once may be a file caught half written
+                log.warning("%s The scene stays as it was.", error)
+            return None
+        return self.scene

@@ -7,8 +7,8 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from gazeline.arrays import Array
-from gazeline.picture import Size
+from gazeline.core.arrays import Array
+from gazeline.core.picture import Size
 
 Side = Literal["top", "bottom", "left", "right"]
 BEZEL_MM = 8.0

@@ -9,11 +9,11 @@ import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
-from gazeline.errors import GazelineError
-from gazeline.files import read_record, read_text, replacing
+from gazeline.core.errors import GazelineError
+from gazeline.core.files import read_record, read_text, replacing
+from gazeline.core.picture import Size
 from gazeline.geometry.camera import Camera
 from gazeline.geometry.screen import Screen
-from gazeline.picture import Size
 
 Pixels = Annotated[int, Meta(ge=16, le=100_000)]
 Length = Annotated[float, Meta(ge=20, le=50_000)]

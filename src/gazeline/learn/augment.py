@@ -3,8 +3,7 @@
 import cv2
 import numpy as np
 
-from gazeline.arrays import Array, Image
-from gazeline.geometry.normalise import equalise
+from gazeline.core.arrays import Array, Image
 
 ROWS, COLUMNS = np.mgrid[:36, :60].astype(np.float32)
 
@@ -96,7 +95,7 @@ def degrade(patch: Image, rng: np.random.Generator) -> Image:
     if poor < 0.2:
         encoded = cv2.imencode(".jpg", patch, (cv2.IMWRITE_JPEG_QUALITY, int(20 + 50 * jpeg)))[1]
         patch = np.asarray(cv2.imdecode(encoded, cv2.IMREAD_UNCHANGED))
-    return equalise(cv2.resize(patch, (width, height)))
+    return cv2.resize(patch, (width, height))
 
 
 def vary(

@@ -7,12 +7,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gazeline.arrays import Array, Image
+from gazeline.core.arrays import Array, Image
+from gazeline.core.picture import Size
 from gazeline.learn.networks.base import GazeNetwork
 from gazeline.learn.samples import Samples
+from gazeline.model.inputs import prepared
 from gazeline.model.manifest import Inputs
-from gazeline.model.runtime import as_blob
-from gazeline.picture import Size
 
 CHUNK = 64
 
@@ -30,8 +30,7 @@ def tensor(network: GazeNetwork, values: Array, kind: type = np.float32) -> Tens
 def encoder_inputs(
     network: GazeNetwork, inputs: Inputs, patches: dict[str, list[Image]], head_rad: Array
 ) -> list[Tensor]:
-    blobs = {name: as_blob(images) for name, images in patches.items()} | {"head": head_rad}
-    return [tensor(network, blobs[name]) for name in inputs.names]
+    return [tensor(network, values) for values in prepared(inputs, patches, head_rad)]
 
 
 def encode(

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import layer_norm
 
-from gazeline.arrays import Array
+from gazeline.core.arrays import Array
 from gazeline.learn.evaluation.estimators import Estimator
 from gazeline.learn.networks.base import GazeNetwork, Trunk
 from gazeline.learn.samples import Samples

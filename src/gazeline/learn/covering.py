@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from gazeline.arrays import Array, Image
+from gazeline.core.arrays import Array, Image
 from gazeline.learn.augment import COLUMNS, ROWS
 
 PATCH_PX = ROWS.shape[::-1]

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad, pixel_unshuffle
 
-from gazeline.files import replacing
+from gazeline.core.files import replacing
 from gazeline.learn.networks.base import GazeNetwork, Trunk
 from gazeline.model.manifest import Inputs, Manifest
 

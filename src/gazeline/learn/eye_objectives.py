@@ -10,8 +10,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
-from gazeline.arrays import Array, Image
-from gazeline.errors import GazelineError
+from gazeline.core.arrays import Array, Image
+from gazeline.core.errors import GazelineError
 from gazeline.learn import augment, covering
 from gazeline.learn.batches import encode, encoder_inputs, tensor
 from gazeline.learn.committee import Lesson, lesson_of, model_labelled_lids, standardised

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from gazeline.arrays import Array, Image
+from gazeline.core.arrays import Array, Image
 from gazeline.geometry.angles import MIRROR
 from gazeline.learn import augment
 from gazeline.learn.batches import encode, tensor

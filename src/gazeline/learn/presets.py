@@ -10,7 +10,7 @@ from msgspec import Struct
 from torch import nn
 from torch.optim import SGD, Adam, AdamW, Optimizer
 
-from gazeline.errors import GazelineError
+from gazeline.core.errors import GazelineError
 from gazeline.geometry.normalise import EYE, FACE, PatchShape
 from gazeline.learn import objectives
 from gazeline.learn.datasets.reading import Options
@@ -24,7 +24,7 @@ from gazeline.learn.samples import Samples
 from gazeline.model.manifest import Form, Inputs, Labels
 
 
-class Recipe(Struct, frozen=True):
+class Recipe(Struct, frozen=True, kw_only=True):
     """All that decides a training run, apart from its data."""
 
     preset: str
@@ -53,7 +53,11 @@ class Recipe(Struct, frozen=True):
         eye = PatchShape(EYE.size_px, EYE.focal_px, self.eye_distance_mm)
         is_face = form == "face"
         return Inputs(
-            form, eye, FACE if is_face else None, self.colour, self.head_pose and not is_face
+            form=form,
+            eye=eye,
+            face=FACE if is_face else None,
+            colour=self.colour,
+            head_pose=self.head_pose and not is_face,
         )
 
     @property
@@ -95,7 +99,8 @@ class Preset:
     """The part of the given data that it learns from."""
     teachers: tuple[str, ...] = ()
     """Presets that are trained first. They are the objective's committee."""
-    starts_as_its_teacher: bool = False
+    refines_its_teacher: bool = False
+    """It starts from the teacher's weights, and ends as the mean of those and its own."""
     settled: float = 0.15
     """A checkpoint can be chosen once the rate is this low; earlier ones win only by luck."""
 
@@ -143,7 +148,7 @@ PRESETS = {
         optimisers=partial(muon_and_adamw, weight_decay=0.1, rate_share=0.2),
         takes=with_recorded,
         teachers=("student",),
-        starts_as_its_teacher=True,
+        refines_its_teacher=True,
     ),
     "student": Preset(
         "one_eye",

@@ -7,8 +7,8 @@ from textwrap import shorten
 import cv2
 import numpy as np
 
-from gazeline.arrays import Array, Image
-from gazeline.errors import GazelineError
+from gazeline.core.arrays import Array, Image
+from gazeline.core.errors import GazelineError
 from gazeline.geometry.angles import MIRROR, scale_depth
 from gazeline.learn.datasets.prepare import Dataset
 from gazeline.learn.datasets.records import FACE, LEFT, RIGHT, Description

@@ -14,8 +14,8 @@ import numpy as np
 import torch
 from torch.nn.parallel import DistributedDataParallel
 
-from gazeline.errors import GazelineError
-from gazeline.files import replacing
+from gazeline.core.errors import GazelineError
+from gazeline.core.files import replacing
 from gazeline.geometry.angles import error_deg
 from gazeline.learn import workers
 from gazeline.learn.batches import features_of, on_arrays
@@ -65,6 +65,14 @@ def saved_state(path: Path, identity: str) -> dict[str, Any] | None:
     return state
 
 
+def move_halfway(network: GazeNetwork, towards: GazeNetwork) -> None:
+    for own, other in zip(
+        network.state_dict().values(), towards.state_dict().values(), strict=True
+    ):
+        if own.is_floating_point():
+            own.lerp_(other, 0.5)
+
+
 def train_teachers(
     recipe: Recipe, samples: Samples, run: Path, progress: Progress | None
 ) -> list[GazeNetwork]:
@@ -76,7 +84,7 @@ def train_teachers(
             steps = math.ceil(steps * PRESETS[name].steps(samples) / preset.steps(samples))
         log.info("Teacher %d of %d: %s.", number, len(preset.teachers), name)
         # A network that goes on from its teacher keeps its seed, and so its validation days.
-        seed = recipe.seed if preset.starts_as_its_teacher else recipe.seed + number
+        seed = recipe.seed if preset.refines_its_teacher else recipe.seed + number
         own = msgspec.structs.replace(recipe, preset=name, steps=steps, seed=seed)
         teachers.append(as_teacher(train(own, samples, run / name, progress)))
     return teachers
@@ -95,7 +103,7 @@ def train(
     state = saved_state(path, identity)
     teachers = train_teachers(recipe, samples, run, progress)
     network = build(recipe)
-    if preset.starts_as_its_teacher:
+    if preset.refines_its_teacher:
         network.load_state_dict(teachers[0].state_dict())
     if state is None and recipe.preset == "deanet":
         load_imagenet(network)
@@ -144,16 +152,18 @@ def train(
 
     if workers.rank() == 0:
         network.load_state_dict(state["best"])
+        if preset.refines_its_teacher:
+            move_halfway(network, towards=teachers[0])
         manifest = Manifest(
-            FORMAT_VERSION,
-            recipe.preset,
-            recipe.inputs,
-            samples.labels,
+            format_version=FORMAT_VERSION,
+            preset=recipe.preset,
+            inputs=recipe.inputs,
+            labels=samples.labels,
             training_data=list(dict.fromkeys(source.name for source in samples.sources)),
             training_people=samples.people,
             licence="; ".join(sorted({source.licence for source in samples.sources})),
             steps=steps,
-            validation_error_deg=round(state["error_deg"], 3),
+            validation_error_deg=round(validation_error_deg(network, recipe.inputs, validation), 3),
         )
         export(network.cpu(), manifest, run / "model.zip")
     workers.wait_for_all()

@@ -15,12 +15,15 @@ Form = Literal["one_eye", "two_eyes", "face"]
 """What the encoder sees. Its gaze starts at that eye, the left eye or the face's centre."""
 
 
-class Inputs(Struct, frozen=True):
+class Inputs(Struct, frozen=True, forbid_unknown_fields=True):
+    """How the encoder's inputs are prepared. A step that is not known here is refused."""
+
     form: Form
     eye: PatchShape = EYE
     face: PatchShape | None = None
     colour: bool = False
     head_pose: bool = True
+    contrast: Literal["equalised", "as_cut"] = "equalised"
 
     @property
     def names(self) -> list[str]:
@@ -29,7 +32,7 @@ class Inputs(Struct, frozen=True):
         return patches.get(self.form, ["left", "right", "face"]) + ["head"] * self.head_pose
 
 
-class Manifest(Struct, frozen=True):
+class Manifest(Struct, frozen=True, kw_only=True):
     format_version: int
     preset: str
     inputs: Inputs

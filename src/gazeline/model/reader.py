@@ -1,12 +1,12 @@
 """From a head pose and its patches to each eye's gaze, for any form of model."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
-from gazeline.arrays import Array, Image
+from gazeline.core.arrays import Angles, Array, EachEye, Image
 from gazeline.face.pose import HeadPose
 from gazeline.geometry.angles import (
     MIRROR,
@@ -15,7 +15,7 @@ from gazeline.geometry.angles import (
     head_angles,
     scale_depth,
 )
-from gazeline.geometry.normalise import PatchShape, View, equalise
+from gazeline.geometry.normalise import PatchShape, View
 from gazeline.model.runtime import FREE_MODEL, Model
 
 LEFT, RIGHT, FACE = 0, 1, 2
@@ -25,24 +25,24 @@ Cut = Callable[[int, PatchShape, bool], Image]
 """Gives the unequalised patch of LEFT, RIGHT or FACE, in a shape, in colour or not."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Reading:
     """The rows are the left eye and the right; a model that sees both at once gives them alike."""
 
-    features: Array
-    gaze_rad: Array
+    features: EachEye
+    gaze_rad: EachEye
     """As seen from between the eyes, in the pose's `view`.
 
     DEANet has none until it has references; the free model's serves to gather those.
     """
-    head_rad: Array
-    error_rad: Array
+    head_rad: Angles
+    error_rad: EachEye
     """The error to expect without calibration."""
-    open: Array
-    closed: Array
+    open: EachEye
+    closed: EachEye
     """The chances; what is left is that something hides the eye."""
-    lids: Array = field(default_factory=lambda: np.full((2, 2), np.nan))
-    """Each eye's gap, as a share of its width, and closure. Profiles do not keep these."""
+    lids: EachEye
+    """The gap, as a share of the eye's width, and the closure."""
 
 
 class Reader:
@@ -52,8 +52,10 @@ class Reader:
         # The papers' networks answer for any patch, so the free one says if there is an eye.
         self._judge = None if model.quality and model.lids else Reader(Model(FREE_MODEL))
 
-    def read(self, pose: HeadPose, cut: Cut) -> Reading:
-        features = self.encode(pose, cut)
+    def read(self, pose: HeadPose, cut: Cut, features: EachEye | None = None) -> Reading:
+        """`features` spare the encoder, if this model has given them before."""
+        if features is None:
+            features = self.encode(pose, cut)
         gaze_rad = None
         if self.model.absolute:
             gaze_rad = self.from_labels(self.model.gaze_rad(features), pose)
@@ -76,13 +78,13 @@ class Reader:
 
     def encode(self, pose: HeadPose, cut: Cut) -> Array:
         inputs = self.model.manifest.inputs
-        left, right = (equalise(cut(side, inputs.eye, inputs.colour)) for side in (LEFT, RIGHT))
+        left, right = (cut(side, inputs.eye, inputs.colour) for side in (LEFT, RIGHT))
         heads = head_angles(np.array([view.rotation for view in self._views(pose)]) @ pose.rotation)
         if self._form == "one_eye":
             return self.model.encode({"eye": [left, cv2.flip(right, 1)]}, heads * AS_LEFT_EYES)
         patches = {"left": [left], "right": [right]}
         if inputs.face:
-            patches["face"] = [equalise(cut(FACE, inputs.face, False))]
+            patches["face"] = [cut(FACE, inputs.face, False)]
         return self.model.encode(patches, heads[:1]).repeat(2, axis=0)
 
     def from_labels(self, labels_rad: Array, pose: HeadPose) -> Array:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gazeline.arrays import Array
+from gazeline.core.arrays import Array
 from gazeline.geometry.screen import GRID
 
 NEAREST = 4

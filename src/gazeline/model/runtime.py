@@ -10,9 +10,10 @@ import cv2
 import msgspec
 import numpy as np
 
-from gazeline.arrays import Array, Image
-from gazeline.errors import GazelineError
-from gazeline.files import require_file
+from gazeline.core.arrays import Array, Image
+from gazeline.core.errors import GazelineError
+from gazeline.core.files import require_file
+from gazeline.model.inputs import prepared
 from gazeline.model.manifest import FORMAT_VERSION, Manifest
 
 WEIGHTS = Path(__file__).with_name("weights")
@@ -24,12 +25,6 @@ MAX_MODEL_BYTES = 2_000_000_000
 
 def shipped_models() -> list[str]:
     return sorted(path.stem for path in WEIGHTS.glob("*.zip"))
-
-
-def as_blob(patches: Sequence[Image]) -> Array:
-    """Patches as a graph takes them: batch, channel, row, column, from 0 to 255."""
-    stack = np.array(patches, np.float32)
-    return stack[:, None] if stack.ndim == 3 else np.ascontiguousarray(stack.transpose(0, 3, 1, 2))
 
 
 class Graph:
@@ -60,13 +55,16 @@ class Model:
         try:
             with zipfile.ZipFile(self.path) as archive:
                 self._open(archive)
+        except msgspec.ValidationError as error:
+            raise GazelineError(
+                f"{self.path} is damaged, or from a newer Gazeline: {str(error).replace('$.', '')}"
+            ) from None
         except (zipfile.BadZipFile, KeyError, msgspec.DecodeError, cv2.error):
             raise GazelineError(f"{self.path} is not a Gazeline model, or it is damaged.") from None
 
     def encode(self, patches: Mapping[str, Sequence[Image]], head_rad: Array) -> Array:
-        """Features, from equalised patches under the names of the encoder's inputs."""
-        given = {name: as_blob(images) for name, images in patches.items()} | {"head": head_rad}
-        return self.encoder(*(given[name] for name in self.manifest.inputs.names))
+        """Features, from a batch of patches under the names of the encoder's inputs."""
+        return self.encoder(*prepared(self.manifest.inputs, patches, head_rad))
 
     def gaze_rad(self, features: Array) -> Array:
         """The absolute head's answer, as tracking and evaluation both take it."""

@@ -1,49 +1,69 @@
 """Which object of a scene is looked at, and when a look has become a dwell."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gazeline.geometry.scene import Hit, Scene
-from gazeline.personal.profile import Profile
-from gazeline.sample import Sample
+from gazeline.face.track import USER
+from gazeline.geometry.scene import Hit, Scene, SceneFile
+from gazeline.personal.profile import Profile, expected_error_deg
+from gazeline.signals.dwell import Dwell
+from gazeline.signals.trust import Doubt, doubt_about
+from gazeline.tracking.sample import Sample
+from gazeline.tracking.tracker import Tracker, Whom
 
-UNCALIBRATED_ERROR_DEG = 4.5
-GRACE_S = 0.3
-COLUMNS = ["object", "object_x_mm", "object_y_mm", "object_z_mm", "dwell"]
+AWAY_S = 2.0
+"""After so long without a gaze, the same object can be dwelt on again."""
+NOTHING = ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Attended:
-    hit: Hit | None
-    dwell: bool
+    person: int | None = None
+    hit: Hit | None = None
+    dwell: bool = False
     """True once for each dwell, on the sample that completes it."""
-
-    def cells(self) -> list[str | float]:
-        if self.hit is None:
-            return [""] * len(COLUMNS)
-        return [self.hit.name, *(round(value, 1) for value in self.hit.point_mm), int(self.dwell)]
 
 
 class Attention:
-    def __init__(self, scene: Scene, dwell_s: float = 0.8) -> None:
-        self._scene, self._dwell_s = scene, dwell_s
-        self._name: str | None = None
-        self._since_s = self._seen_s = 0.0
-        self._raised = False
+    """Follows the user's attention or, with `people="all"`, everyone's.
+
+    `scene` may be replaced at any time, as by `attention.scene.moved("cup", (0, 0, 300))`.
+    """
+
+    def __init__(
+        self, scene: Scene | SceneFile, dwell_s: float = 0.8, people: Whom = "user"
+    ) -> None:
+        self._file = scene if isinstance(scene, SceneFile) else None
+        self.scene = scene.scene if isinstance(scene, SceneFile) else scene
+        self._dwell_s, self._people = dwell_s, people
+        self._dwells: dict[int, tuple[Dwell[str], float]] = {}
+        """With when each person's gaze last counted."""
 
     def update(self, sample: Sample, profile: Profile | None = None) -> Attended:
-        """The profile tells how much error to allow for."""
-        hit = None
-        if sample.direction and sample.origin_mm:
-            error_deg = (profile and profile.quality.error_deg) or UNCALIBRATED_ERROR_DEG
-            hit = self._scene.looked_at(sample.origin_mm, sample.direction, error_deg)
-        if hit is None or sample.time_s is None or sample.person or sample.lids_moving:
-            return Attended(hit, False)
-        # A blink or a few stray samples do not end a dwell.
-        if self._name is None or sample.time_s - self._seen_s > GRACE_S:
-            self._name, self._since_s, self._raised = hit.name, sample.time_s, False
-        if hit.name != self._name:
-            return Attended(hit, False)
-        self._seen_s = sample.time_s
-        completed = not self._raised and sample.time_s - self._since_s >= self._dwell_s
-        self._raised |= completed
-        return Attended(hit, completed)
+        """The profile of the sample's person tells how much error to allow for."""
+        if self._file:
+            self.scene = self._file.changed() or self.scene
+        person = (sample.person or USER) if self._people == "all" else USER
+        doubt, hit = doubt_about(sample, person), None
+        if sample.direction and sample.origin_mm and doubt in (None, Doubt.LIDS_FALLING):
+            error_deg = expected_error_deg(profile)
+            hit = self.scene.looked_at(sample.origin_mm, sample.direction, error_deg)
+        is_complete = False
+        if sample.time_s is not None and doubt is None:
+            name = hit.name if hit else NOTHING
+            is_complete = self._dwell_of(person, sample.time_s).update(sample.time_s, name)
+        return Attended(person=sample.person, hit=hit, dwell=is_complete and hit is not None)
+
+    def of_each(self, samples: Sequence[Sample], tracker: Tracker) -> list[Attended]:
+        """For the faces of one frame."""
+        return [self.update(sample, tracker.profile_of(sample.person)) for sample in samples]
+
+    def _dwell_of(self, person: int, time_s: float) -> Dwell[str]:
+        self._dwells = {
+            who: (dwell, seen_s)
+            for who, (dwell, seen_s) in self._dwells.items()
+            if abs(time_s - seen_s) < AWAY_S
+        }
+        dwell, _ = self._dwells.get(person) or (Dwell[str](self._dwell_s), time_s)
+        self._dwells[person] = dwell, time_s
+        return dwell

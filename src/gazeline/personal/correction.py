@@ -10,7 +10,7 @@ from typing import Literal
 
 import numpy as np
 
-from gazeline.arrays import Array
+from gazeline.core.arrays import Array
 from gazeline.face.pose import HeadPose
 from gazeline.model.reader import Reader, Reading
 from gazeline.model.references import differences, from_nearest, nearest_to_grid

@@ -6,8 +6,8 @@ from statistics import median
 
 import numpy as np
 
-from gazeline.arrays import Array
-from gazeline.face.follow import USER, Face
+from gazeline.core.arrays import Array
+from gazeline.core.points import Point
 from gazeline.face.signature import Gallery
 from gazeline.geometry.screen import Screen
 from gazeline.personal.looks import Look
@@ -36,13 +36,21 @@ class FitWatch:
         self._unconfirmed_deg: Array | None = None
         self._said: set[str] = set()
 
-    def see(self, face: Face, point_px: Array | None, screen: Screen | None) -> None:
-        if screen:
-            inside = point_px is not None and abs(point_px / screen.size_px - 0.5).max() < 0.65
+    def see(
+        self,
+        signature: Array | None,
+        is_stranger: bool,
+        point_px: Point | None,
+        screen: Screen | None,
+    ) -> None:
+        if screen and not is_stranger:
+            inside = (
+                point_px is not None and abs(np.divide(point_px, screen.size_px) - 0.5).max() < 0.65
+            )
             self._outside.append(not inside)
-        if face.signature is not None:
-            changed = self._gallery.distance_around_eyes(face.signature) > CHANGED_EYES
-            self._faces.append((face.person != USER, changed))
+        if signature is not None:
+            changed = self._gallery.distance_around_eyes(signature) > CHANGED_EYES
+            self._faces.append((is_stranger, changed and not is_stranger))
             self._review()
 
     def admits(self, look: Look, miss_rad: Array) -> bool:

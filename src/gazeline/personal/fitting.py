@@ -7,7 +7,7 @@ from typing import get_args
 import numpy as np
 from msgspec.structs import replace
 
-from gazeline.errors import GazelineError
+from gazeline.core.errors import GazelineError
 from gazeline.geometry.setup import Setup
 from gazeline.model.reader import Reader
 from gazeline.personal.correction import Correction, Method
@@ -73,4 +73,11 @@ def fit_profile(
     chosen = choose_method(method, reader)
     quality = judge(looks, Correction(looks, chosen, reader).left_out_rad(), setup.known_screen())
     quality = replace(quality, set_aside=notes, lag_s=lag_s)
-    return Profile(tuple(looks), setup, chosen, mirrored, reader.model.identity, quality)
+    return Profile(
+        looks=tuple(looks),
+        setup=setup,
+        method=chosen,
+        mirrored=mirrored,
+        model=reader.model.identity,
+        quality=quality,
+    )

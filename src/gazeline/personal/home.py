@@ -3,8 +3,8 @@
 import shutil
 from pathlib import Path
 
-from gazeline.errors import GazelineError
-from gazeline.files import data_folder, replacing
+from gazeline.core.errors import GazelineError
+from gazeline.core.files import data_folder, replacing
 from gazeline.geometry.setup import Setup
 from gazeline.personal.profile import Profile
 

@@ -8,12 +8,15 @@ from typing import Literal, TypeVar
 import cv2
 import numpy as np
 
-from gazeline.arrays import Array, Image
-from gazeline.errors import GazelineError
+from gazeline.core.arrays import Angles, Array, EachEye, Image
+from gazeline.core.errors import GazelineError
+from gazeline.core.picture import Size, warp
+from gazeline.core.points import Point
 from gazeline.face.pose import HeadPose
+from gazeline.face.track import USER
 from gazeline.geometry.normalise import EYE, PatchShape, face_from_patch
+from gazeline.geometry.screen import Screen
 from gazeline.model.reader import FACE, Reader, Reading
-from gazeline.picture import Size, warp
 
 T = TypeVar("T")
 Kind = Literal["calibration", "click", "recentre"]
@@ -23,17 +26,19 @@ REGION = PatchShape((84, 60), EYE.focal_px, EYE.distance_mm)
 """An eye patch with a margin, 52 by 37 mm: all that is kept of a face."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Glimpse:
     """One frame of a look."""
 
     regions: Image
     """The left eye's and the right one's, in colour, not equalised."""
     pose: HeadPose
-    usable: Array
+    usable: EachEye
     signature: Array
     frame_px: Size
     reading: Reading
+    person: int = USER
+    """Whose face it was. A profile holds one person, so this is not saved."""
 
     def cut(self, part: int, shape: PatchShape, colour: bool) -> Image:
         if part == FACE:
@@ -44,6 +49,15 @@ class Glimpse:
         matrix = np.linalg.inv(face_from_patch(REGION)) @ face_from_patch(shape)
         patch = warp(self.regions[part], matrix, shape.size_px)
         return patch if colour else cv2.cvtColor(patch, cv2.COLOR_BGR2GRAY)
+
+    def read_by(self, reader: Reader, was_its_reader: bool) -> "Glimpse":
+        """The reading is a cache. What the file lacked of it is NaN, and is made again."""
+        known = {name for name, values in vars(self.reading).items() if np.isfinite(values).all()}
+        if was_its_reader and len(known) == len(vars(self.reading)):
+            return self
+        # A model that sees the whole face could not make its features again from the eyes.
+        features = self.reading.features if was_its_reader and "features" in known else None
+        return replace(self, reading=reader.read(self.pose, self.cut, features))
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,15 +79,26 @@ class Look:
     @cached_property
     def reading(self) -> Reading:
         """Neighbouring frames share their errors, so their mean counts as one observation."""
-        fields = zip(*(vars(seen.reading).values() for seen in self.glimpses), strict=True)
-        return Reading(*(np.mean(values, axis=0) for values in fields))
+        each = [vars(seen.reading) for seen in self.glimpses]
+        return Reading(**{name: np.mean([one[name] for one in each], axis=0) for name in each[0]})
+
+    @property
+    def person(self) -> int:
+        """The user only if every frame shows the user."""
+        return max(seen.person for seen in self.glimpses)
 
     @property
     def pose(self) -> HeadPose:
         return self.glimpses[len(self.glimpses) // 2].pose
 
-    def read_by(self, reader: Reader) -> "Look":
-        again = (replace(seen, reading=reader.read(seen.pose, seen.cut)) for seen in self.glimpses)
+    def landing_px(self, miss_rad: Angles, screen: Screen) -> Point | None:
+        """Where a gaze that missed the target by so much met the screen."""
+        view = self.pose.view
+        point = screen.intersect(view.centre_mm, view.direction(self.truth_rad - miss_rad))
+        return None if point is None else (float(point[0]), float(point[1]))
+
+    def read_by(self, reader: Reader, was_its_reader: bool) -> "Look":
+        again = (seen.read_by(reader, was_its_reader) for seen in self.glimpses)
         return replace(self, glimpses=tuple(again))
 
 

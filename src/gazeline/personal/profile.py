@@ -8,25 +8,28 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace as changed
 
-from gazeline.arrays import Array
-from gazeline.errors import GazelineError
+from gazeline.core.arrays import Array
+from gazeline.core.errors import GazelineError
+from gazeline.core.picture import Size
 from gazeline.geometry.setup import ScreenSetup, Setup
 from gazeline.model.reader import Reader
 from gazeline.personal import storage
 from gazeline.personal.correction import Method
 from gazeline.personal.looks import Look, spread
 from gazeline.personal.quality import Quality
-from gazeline.picture import Size
 
 log = logging.getLogger(__name__)
 MAX_LOOKS = 300
 """So few that a refit takes less than a frame's time."""
 MAX_SIGNATURES = 48
 SAME_MONITOR = 0.06
+UNCALIBRATED_ERROR_DEG = 4.5
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Profile:
+    """A calibration. `gazeline.calibrate` makes one, and a `Tracker` takes it."""
+
     looks: tuple[Look, ...]
     setup: Setup
     method: Method
@@ -42,24 +45,24 @@ class Profile:
     def load(cls, path: str | Path) -> "Profile":
         header, looks = storage.read(Path(path))
         return cls(
-            looks,
-            header.setup,
-            header.method,
-            header.mirrored,
-            header.model,
-            header.quality,
-            header.created,
+            looks=looks,
+            setup=header.setup,
+            method=header.method,
+            mirrored=header.mirrored,
+            model=header.model,
+            quality=header.quality,
+            created=header.created,
         )
 
     def save(self, path: str | Path) -> None:
         header = storage.Header(
-            storage.FORMAT_VERSION,
-            self.created,
-            self.setup,
-            self.method,
-            self.mirrored,
-            self.model,
-            self.quality,
+            format_version=storage.FORMAT_VERSION,
+            created=self.created,
+            setup=self.setup,
+            method=self.method,
+            mirrored=self.mirrored,
+            model=self.model,
+            quality=self.quality,
         )
         storage.write(Path(path), header, self.looks)
 
@@ -74,27 +77,23 @@ class Profile:
         )
 
     def read_by(self, reader: Reader) -> "Profile":
-        if reader.model.identity == self.model:
+        was_its_reader = reader.model.identity == self.model
+        looks = tuple(look.read_by(reader, was_its_reader) for look in self.looks)
+        if all(new.glimpses == old.glimpses for new, old in zip(looks, self.looks, strict=True)):
             return self
-        looks = tuple(look.read_by(reader) for look in self.looks)
         return replace(self, looks=looks, model=reader.model.identity)
 
     def with_look(self, look: Look) -> "Profile":
         """When full, the oldest click makes room; failing that, the oldest look of any kind."""
-        looks = [
-            *self.looks,
-            look
-            if look.kind != "click"
-            else replace(look, glimpses=tuple(spread(look.glimpses, 1))),
-        ]
+        if look.kind == "click":
+            look = replace(look, glimpses=tuple(spread(look.glimpses, 1)))
+        looks = [*self.looks, look]
         if len(looks) > MAX_LOOKS:
             clicks = [old for old in looks if old.kind == "click"]
-            gone = (
-                clicks[0]
-                if len(clicks) > MAX_LOOKS // 4
-                else next((old for old in looks if old.kind != "recentre"), looks[0])
-            )
-            looks.remove(gone)
+            if len(clicks) > MAX_LOOKS // 4:
+                looks.remove(clicks[0])
+            else:
+                looks.remove(next((old for old in looks if old.kind != "recentre"), looks[0]))
         return replace(self, looks=tuple(looks))
 
     def check_frames(self, size_px: Size) -> None:
@@ -131,6 +130,11 @@ class Profile:
                 "The profile was made on another monitor, of another shape."
             ) from None
         return Setup(screen, self.setup.camera)
+
+
+def expected_error_deg(profile: Profile | None) -> float:
+    """The mean error to allow for, with this profile or with none."""
+    return (profile and profile.quality.error_deg) or UNCALIBRATED_ERROR_DEG
 
 
 def same_shape(first: Size, second: Size) -> bool:

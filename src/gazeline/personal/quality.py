@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct
 
-from gazeline.arrays import Array
+from gazeline.core.arrays import Array
 from gazeline.geometry.screen import Screen
 from gazeline.personal.looks import Look
 

@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from gazeline.arrays import Array, unit
+from gazeline.core.arrays import Array, unit
 
 
 @dataclass(frozen=True)

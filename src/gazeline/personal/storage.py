@@ -3,17 +3,18 @@
 import zipfile
 import zlib
 from collections.abc import Sequence
+from dataclasses import fields
 from pathlib import Path
 from typing import get_args
 
 import msgspec
 import numpy as np
 
-from gazeline.arrays import Array
-from gazeline.errors import GazelineError
+from gazeline.core.arrays import Array
+from gazeline.core.errors import GazelineError
+from gazeline.core.files import replacing, require_file
 from gazeline.face import signature
 from gazeline.face.pose import HeadPose
-from gazeline.files import replacing, require_file
 from gazeline.geometry.setup import Setup
 from gazeline.model.reader import Reading
 from gazeline.personal.correction import Method
@@ -22,7 +23,7 @@ from gazeline.personal.quality import Quality
 
 FORMAT_VERSION = 1
 MAX_PROFILE_BYTES = 200_000_000
-READING = ["features", "gaze_rad", "head_rad", "error_rad", "open", "closed"]
+READING = [field.name for field in fields(Reading)]
 SHAPES = {
     "look": (),
     "regions": (2, *REGION.size_px[::-1], 3),
@@ -34,7 +35,7 @@ SHAPES = {
 }
 
 
-class Header(msgspec.Struct, frozen=True):
+class Header(msgspec.Struct, frozen=True, kw_only=True):
     format_version: int
     created: str
     setup: Setup
@@ -87,21 +88,29 @@ def read(path: Path) -> tuple[Header, tuple[Look, ...]]:
         raise GazelineError(f"{path} is not a Gazeline profile, or it is damaged.") from None
 
 
+def cached_reading(arrays: dict[str, Array], name: str) -> Array:
+    """NaN for each frame, if the file was written before readings had this field."""
+    count = len(arrays["look"])
+    values = arrays.get(f"reading_{name}")
+    return values if values is not None and len(values) == count else np.full(count, np.nan)
+
+
 def as_looks(arrays: dict[str, Array]) -> tuple[Look, ...]:
     count = len(arrays["look"])
     for name, shape in SHAPES.items():
         if arrays[name].shape != (count, *shape) or not np.isfinite(arrays[name]).all():
             raise ValueError(name)
+    readings = {name: cached_reading(arrays, name) for name in READING}
     glimpses: list[list[Glimpse]] = [[] for _ in arrays["kind"]]
     for n, look in enumerate(arrays["look"]):
         glimpses[look].append(
             Glimpse(
-                arrays["regions"][n],
-                HeadPose(arrays["head_rotation"][n], arrays["eyes_mm"][n]),
-                arrays["usable"][n],
-                arrays["signature"][n],
-                tuple(arrays["frame_px"][n].tolist()),
-                Reading(*(arrays[f"reading_{name}"][n] for name in READING)),
+                regions=arrays["regions"][n],
+                pose=HeadPose(arrays["head_rotation"][n], arrays["eyes_mm"][n]),
+                usable=arrays["usable"][n],
+                signature=arrays["signature"][n],
+                frame_px=tuple(arrays["frame_px"][n].tolist()),
+                reading=Reading(**{name: values[n] for name, values in readings.items()}),
             )
         )
     if not (count and all(glimpses) and set(arrays["kind"]) <= set(get_args(Kind))):

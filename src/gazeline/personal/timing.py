@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gazeline.arrays import Array
+from gazeline.core.arrays import Array
 from gazeline.geometry.angles import angles_from_direction
 from gazeline.personal.looks import MAX_GLIMPSES, Glimpse, Look, spread
 from gazeline.personal.profile import MAX_LOOKS

@@ -1,1 +1,1 @@
-"""The hands-free pointer's logic, and a back end for each desktop."""
+"""The hands-free pointer."""

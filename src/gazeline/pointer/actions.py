@@ -1,70 +1,83 @@
-"""Clicking, dragging and scrolling."""
+"""The menu's actions, as a table."""
 
-from gazeline.pointer import palette
-from gazeline.pointer.aiming import Aimed, aim
-from gazeline.pointer.flow import Buttons, Flow, Stage, button_at
-from gazeline.pointer.mouse import Mouse
-from gazeline.pointer.view import Box, Button, View
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import partial
 
-ARMED_FOR_S = 20.0
-SCROLL_EVERY_S = 0.25
-SCROLL_AFTER_S = 0.3
+from gazeline.desktop.mouse import Mouse
+from gazeline.interact.calibrating import calibrate, recentre
+from gazeline.interact.flow import Flow
+from gazeline.interact.stage import Stage
+from gazeline.pointer.clicking import click_once, drag, scroll
+from gazeline.pointer.settings_page import change_settings
 
-
-def click(stage: Stage, mouse: Mouse, aimed: Aimed, kind: str = "left") -> None:
-    mouse.click(aimed.point, "right" if kind == "right" else "left", 2 if kind == "double" else 1)
-    stage.signal()
-    tracker = stage.tracker
-    if stage.settings.learn and aimed.glimpse and tracker.learn(aimed.point, aimed.glimpse):
-        assert tracker.profile
-        stage.keep(tracker.profile, False)
+FAILURES_BEFORE_CALIBRATING = 2
 
 
-def click_once(stage: Stage, mouse: Mouse, kind: str) -> Flow[None]:
-    aimed = yield from aim(stage, mouse, palette.ACTIONS[kind], patience_s=ARMED_FOR_S)
-    if isinstance(aimed, Aimed):
-        click(stage, mouse, aimed, kind)
+class Mode(Enum):
+    """What the pointer does between actions."""
+
+    FOLLOWING = auto()
+    CLICKING = auto()
+    PAUSED = auto()
 
 
-def drag(stage: Stage, mouse: Mouse) -> Flow[None]:
-    start = yield from aim(stage, mouse, "Drag: look at what to take", patience_s=ARMED_FOR_S)
-    if not isinstance(start, Aimed):
-        return
-    try:
-        mouse.hold(start.point)
-        end = yield from aim(stage, mouse, "Drag: look where to drop it", patience_s=ARMED_FOR_S)
-        if isinstance(end, Aimed):
-            mouse.move(end.point)
-            yield View()  # programs need a moment to see the move before the release
-    finally:
-        mouse.release()
+class Activity(Enum):
+    """What kind of flow it is, which decides what an interruption does to it."""
+
+    POINTING = auto()
+    """It works the mouse, so any interruption drops it."""
+    CHOOSING = auto()
+    """It waits a while for a face or a camera that has gone."""
+    ADJUSTING = auto()
+    """It copes with a lost face itself, and waits a while for a camera."""
 
 
-def scroll(stage: Stage, mouse: Mouse) -> Flow[None]:
-    """The pointer stays on what is scrolled, while looks at two arrows turn the wheel."""
-    place = yield from aim(
-        stage, mouse, "Scroll: look at the page", patience_s=ARMED_FOR_S, fine=False
-    )
-    if not isinstance(place, Aimed):
-        return
-    mouse.move(place.point)
-    (width, height), wide, high = stage.screen.size_px, stage.px(60), stage.px(20)
-    arrows = tuple(
-        Button(
-            key,
-            Box((width - wide) / 2, max(y - high, 0), wide, high),
-            icon=key,
-            reach=Box.around((width / 2, y), wide + stage.px(40), 2 * high + stage.px(40)),
-        )
-        for key, y in (("up", 0), ("down", height))
-    )
-    done = Buttons([palette.tab(stage, "Done", "close")], stage.settings.dwell_s)
-    moment = yield View(buttons=arrows + done.shown)
-    due_s = moment.time_s + SCROLL_AFTER_S
-    while not done.update(moment):
-        if (arrow := button_at(arrows, moment.point)) is None:
-            due_s = moment.time_s + SCROLL_AFTER_S
-        elif moment.time_s >= due_s:
-            mouse.backend.scroll(1 if arrow.key == "down" else -1)
-            due_s = moment.time_s + SCROLL_EVERY_S
-        moment = yield View(buttons=arrows + done.shown)
+@dataclass(frozen=True, kw_only=True)
+class Action:
+    label: str
+    flow: Callable[[], Flow[object]] | None = None
+    activity: Activity = Activity.POINTING
+    mode: Mode | None = None
+    """The one that it changes to."""
+
+
+class Recovery:
+    def __init__(self, stage: Stage) -> None:
+        self._stage, self._failures = stage, 0
+
+    def recentre(self) -> Flow[None]:
+        """When no shift will mend it, the menu may be out of reach too, so this needs no menu."""
+        is_mended = yield from recentre(self._stage)
+        self._failures = 0 if is_mended else self._failures + 1
+        if self._failures == FAILURES_BEFORE_CALIBRATING:
+            yield from self.recalibrate()
+
+    def recalibrate(self) -> Flow[None]:
+        self._failures = 0
+        yield from calibrate(self._stage)
+
+
+def table_of_actions(stage: Stage, mouse: Mouse) -> dict[str, Action]:
+    """In the menu's order. Each key also names an icon."""
+    click, recovery = partial(click_once, stage, mouse), Recovery(stage)
+    adjust = partial(Action, activity=Activity.ADJUSTING)
+    return {
+        "left": Action(label="Click", flow=click),
+        "double": Action(label="Double click", flow=partial(click, "Double click", count=2)),
+        "right": Action(label="Right click", flow=partial(click, "Right click", button="right")),
+        "drag": Action(label="Drag", flow=partial(drag, stage, mouse)),
+        "keep": Action(label="Keep clicking", mode=Mode.CLICKING),
+        "scroll": Action(label="Scroll", flow=partial(scroll, stage, mouse)),
+        "pause": Action(label="Pause", mode=Mode.PAUSED),
+        "settings": Action(
+            label="Settings", flow=partial(change_settings, stage), activity=Activity.CHOOSING
+        ),
+        "close": Action(label="Close"),
+        "recentre": adjust(label="Recentre", flow=recovery.recentre),
+        "recalibrate": adjust(label="Recalibrate", flow=recovery.recalibrate),
+    }
+
+
+STOP_CLICKING = Action(label="Stop clicking", mode=Mode.FOLLOWING)

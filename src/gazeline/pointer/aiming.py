@@ -6,12 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gazeline.movements.smoothing import Point
+from gazeline.core.points import Point
+from gazeline.desktop.mouse import Mouse
+from gazeline.interact.buttons import SETTLE_S, Buttons
+from gazeline.interact.flow import Flow, Moment
+from gazeline.interact.stage import Stage
+from gazeline.interact.view import Banner, Box, Button, Ring, View, Zoom
 from gazeline.personal.looks import Glimpse
-from gazeline.pointer.dwell import Dwell
-from gazeline.pointer.flow import SETTLE_S, Buttons, Flow, Moment, Stage
-from gazeline.pointer.mouse import Mouse
-from gazeline.pointer.view import Box, Button, Spot, View, Zoom
+from gazeline.signals.dwell import Dwell
 
 DWELL_RADIUS_MM = 18.0
 ZOOM_HOLDS_MM = 40.0
@@ -44,24 +46,17 @@ class HeadSteering:
         if not (moment.point and moment.tick.sample.head_rad):
             return None
         pitch, yaw, _ = moment.tick.sample.head_rad
-        share = (
-            1 - math.exp(-(moment.time_s - self._time_s) / HEAD_SMOOTHING_S) if self._anchor else 1
-        )
-        self._head = self._head + share * (np.degrees([yaw, -pitch]) - self._head)
+        kept = math.exp(-(moment.time_s - self._time_s) / HEAD_SMOOTHING_S) if self._anchor else 0
+        self._head = kept * self._head + (1 - kept) * np.degrees([yaw, -pitch])
         self._time_s = moment.time_s
-        if self._anchor is None or math.dist(self._anchor, moment.point) > self._stage.px(
-            HEAD_KEEPS_MM
-        ):
+        reach = self._stage.px(HEAD_KEEPS_MM)
+        if self._anchor is None or math.dist(self._anchor, moment.point) > reach:
             self._landed_s = moment.time_s
-        if (
-            self._anchor is None or moment.time_s - self._landed_s < SETTLE_S
-        ):  # the head follows a jump
+        is_settling = moment.time_s - self._landed_s < SETTLE_S  # the head follows a jump
+        if self._anchor is None or is_settling:
             self._anchor, self._start = moment.point, self._head
-        x, y = (
-            self._anchor + self._stage.px(HEAD_MM_PER_DEG) * (self._head - self._start)
-        ).tolist()
-        width, height = self._stage.screen.size_px
-        return min(max(x, 0), width - 1), min(max(y, 0), height - 1)
+        x, y = self._anchor + self._stage.px(HEAD_MM_PER_DEG) * (self._head - self._start)
+        return self._stage.held_to_screen((float(x), float(y)))
 
 
 def dwell_within(
@@ -82,12 +77,13 @@ def zoom_steps(stage: Stage) -> list[float]:
 def zoom_in(stage: Stage, point: Point) -> Flow[Point | None]:
     """None if it is cancelled, or left alone."""
     middle, by_dwell = stage.whole.centre, stage.settings.trigger == "dwell"
-    cancel = Button("cancel", Box(0, 0, stage.px(42), stage.px(28)), "Cancel")
+    cancel = Button(key="cancel", box=Box(0, 0, stage.px(42), stage.px(28)), label="Cancel")
     for factor in zoom_steps(stage):
         zoom = Zoom(point, factor)
         buttons = Buttons([cancel], stage.settings.dwell_s)
         dwell = dwell_within(stage, DWELL_RADIUS_MM, 0.7 * stage.settings.dwell_s)
-        start_s = (moment := (yield View(zoom=zoom, buttons=(cancel,)))).time_s
+        moment = yield View(zoom, cancel)
+        start_s = moment.time_s
         while True:
             waited_s = moment.time_s - start_s
             if waited_s > ZOOM_PATIENCE_S or (waited_s > SETTLE_S and buttons.update(moment)):
@@ -96,8 +92,8 @@ def zoom_in(stage: Stage, point: Point) -> Flow[Point | None]:
             fired = dwell.update(moment.time_s, looked)
             if looked and (moment.pressed or (fired and by_dwell)):
                 break
-            ring = Spot(looked, dwell.progress * by_dwell) if looked else None
-            moment = yield View(zoom=zoom, buttons=buttons.shown, ring=ring)
+            ring = Ring(looked, dwell.progress if by_dwell else 0) if looked else None
+            moment = yield View(zoom, *buttons.shown, ring)
         x, y = (point[n] + (looked[n] - middle[n]) / factor for n in range(2))
         point = stage.on_screen((x, y)) or point
     return point
@@ -116,7 +112,8 @@ def aim(
     steering = HeadSteering(stage) if fine and settings.fine == "head" else None
     by_dwell = settings.trigger == "dwell"
     menu = Buttons(buttons, settings.dwell_s)
-    moment = yield View(banner=banner, buttons=tuple(buttons))
+    words = Banner(banner) if banner else None
+    moment = yield View(*buttons, words)
     start_s, rested, has_left = moment.time_s, moment.point, False
     dwell = dwell_within(stage, HEAD_STILL_MM if steering else DWELL_RADIUS_MM, settings.dwell_s)
     while moment.time_s - start_s < patience_s:
@@ -132,18 +129,21 @@ def aim(
         free = point if has_left and not menu.under else None
         fired = dwell.update(moment.time_s, free)
         if point and (moment.pressed or (fired and by_dwell)):
-            picked = yield from refine(stage, point, fine)
+            picked = yield from refine(stage, moment, point, fine)
             if picked:
                 return picked
-            start_s, rested, has_left = (yield View(banner=banner)).time_s, None, False
-        ring = Spot(free, dwell.progress) if free and by_dwell and dwell.progress else None
-        moment = yield View(banner=banner, buttons=menu.shown, ring=ring)
+            moment = yield View(words)
+            start_s, rested, has_left = moment.time_s, None, False
+        ring = Ring(free, dwell.progress) if free and by_dwell and dwell.progress else None
+        moment = yield View(*menu.shown, ring, words)
     return None
 
 
-def refine(stage: Stage, point: Point, fine: bool = True) -> Flow[Aimed | None]:
+def refine(stage: Stage, moment: Moment, point: Point, fine: bool = True) -> Flow[Aimed | None]:
     if not fine or stage.settings.fine == "off":
         return Aimed(point)
-    glimpse = stage.tracker.glimpse() if stage.settings.trigger != "blink" else None
-    refined = (yield from zoom_in(stage, point)) if stage.settings.fine == "zoom" else point
-    return refined and Aimed(refined, glimpse)
+    glimpse = moment.tick.glimpse() if stage.settings.trigger != "blink" else None
+    if stage.settings.fine == "head":
+        return Aimed(point, glimpse)
+    refined = yield from zoom_in(stage, point)
+    return Aimed(refined, glimpse) if refined else None

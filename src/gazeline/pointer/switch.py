@@ -5,8 +5,8 @@ import sys
 import threading
 from typing import Protocol
 
-from gazeline.pointer.backends import is_wayland
-from gazeline.pointer.settings import Settings
+from gazeline.desktop.backends import is_wayland
+from gazeline.interact.settings import Settings
 
 log = logging.getLogger(__name__)
 
@@ -20,10 +20,10 @@ class Key(Protocol):
 
 def listen_for(name: str) -> Key:
     if sys.platform == "linux":
-        from gazeline.pointer.backends.x11 import X11Key
+        from gazeline.desktop.x11 import X11Key
 
         return X11Key(name)
-    from gazeline.pointer.backends.native import NativeKey
+    from gazeline.desktop.native import NativeKey
 
     return NativeKey(name)
 

@@ -9,9 +9,9 @@ from typing import Protocol
 
 import cv2
 
-from gazeline.arrays import Image
-from gazeline.errors import GazelineError
-from gazeline.picture import Picture, Size
+from gazeline.core.arrays import Image
+from gazeline.core.errors import GazelineError
+from gazeline.core.picture import Picture, Size
 from gazeline.sources.frame import Frame
 
 log = logging.getLogger(__name__)

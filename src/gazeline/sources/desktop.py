@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from gazeline.core.picture import Size
 from gazeline.geometry.setup import ScreenSetup, Setup
-from gazeline.picture import Size
 
 TYPICAL_MM_PER_PX = 25.4 / 110
 

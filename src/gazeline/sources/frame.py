@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gazeline.picture import Picture
+from gazeline.core.picture import Picture
 
 
 @dataclass(frozen=True)

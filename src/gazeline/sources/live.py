@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from gazeline.errors import GazelineError
-from gazeline.picture import Size
+from gazeline.core.errors import GazelineError
+from gazeline.core.picture import Size
 from gazeline.sources.camera import LiveCamera
 from gazeline.sources.frame import Frame
 from gazeline.sources.open import camera_index, open_source
@@ -15,13 +16,20 @@ RETRY_S = 1.0
 MOST_BEHIND_S = 0.5
 
 
+@dataclass(frozen=True)
+class Outage:
+    """Comes in place of frames while there are none."""
+
+    reason: str
+
+
 class LiveSource(Protocol):
-    """Frames stamped with `time.perf_counter()`; a string in their place says why none come."""
+    """Frames stamped with `time.perf_counter()`."""
 
     def rest(self, interval_s: float) -> None:
         """Frames are wanted only this often, so the rest need not be decoded."""
 
-    def __iter__(self) -> Iterator[Frame | str]: ...
+    def __iter__(self) -> Iterator[Frame | Outage]: ...
 
 
 class ReconnectingCamera:
@@ -33,13 +41,13 @@ class ReconnectingCamera:
         if self._camera:
             self._camera.rest_s = interval_s
 
-    def __iter__(self) -> Iterator[Frame | str]:
+    def __iter__(self) -> Iterator[Frame | Outage]:
         while True:
             try:
                 self._camera = LiveCamera(self._index, self._size_px)
                 yield from self._camera
             except GazelineError as error:
-                yield str(error)
+                yield Outage(str(error))
                 time.sleep(RETRY_S)
 
 
@@ -53,7 +61,7 @@ class Playback:
     def rest(self, interval_s: float) -> None:
         """Each frame of a video is needed to decode the next."""
 
-    def __iter__(self) -> Iterator[Frame | str]:
+    def __iter__(self) -> Iterator[Frame | Outage]:
         while True:
             start_s = None
             for frame in self._source:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from gazeline.errors import GazelineError
-from gazeline.picture import Size
+from gazeline.core.errors import GazelineError
+from gazeline.core.picture import Size
 from gazeline.sources.camera import WANTED_RATE_HZ, LiveCamera
 from gazeline.sources.frame import Frame
 from gazeline.sources.stills import is_picture, pictures_in, read_picture, read_stills

@@ -8,9 +8,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from gazeline.errors import GazelineError
-from gazeline.files import require_file
-from gazeline.picture import MAX_PIXELS, Picture
+from gazeline.core.errors import GazelineError
+from gazeline.core.files import require_file
+from gazeline.core.picture import MAX_PIXELS, Picture
 from gazeline.sources.frame import Frame
 
 log = logging.getLogger(__name__)

@@ -7,10 +7,10 @@ from pathlib import Path
 import av
 import numpy as np
 
-from gazeline.arrays import Array
-from gazeline.errors import GazelineError
-from gazeline.files import require_file
-from gazeline.picture import MAX_PIXELS, Picture
+from gazeline.core.arrays import Array
+from gazeline.core.errors import GazelineError
+from gazeline.core.files import require_file
+from gazeline.core.picture import MAX_PIXELS, Picture
 from gazeline.sources.frame import Frame
 
 TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}  # FFmpeg would draw these as a terminal

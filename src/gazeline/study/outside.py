@@ -5,8 +5,8 @@ import socket
 import time
 from contextlib import suppress
 
-from gazeline.errors import GazelineError
-from gazeline.movements.smoothing import Point
+from gazeline.core.errors import GazelineError
+from gazeline.core.points import Point
 
 DEFAULT_PORT = 5555
 STALE_S = 0.5

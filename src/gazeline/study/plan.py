@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from gazeline.errors import GazelineError
+from gazeline.core.errors import GazelineError
 
 SYSTEMS = [
     "gazeline",
@@ -29,7 +29,7 @@ class Condition:
     grid: int
 
 
-class Plan(Struct, frozen=True, forbid_unknown_fields=True):
+class Plan(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Kept as study.json, so that every participant gets the same study."""
 
     format_version: Literal[1] = 1
@@ -39,6 +39,9 @@ class Plan(Struct, frozen=True, forbid_unknown_fields=True):
     select: Literal["key", "dwell"] = "key"
     forms: bool = True
     seed: int = 0
+    dwell_s: Annotated[float, Meta(ge=0.3, le=5)] = 0.8
+    smoothing_s: Annotated[float, Meta(ge=0, le=2)] = 0.5
+    """Of the `gazeline` system's marker."""
 
     def __post_init__(self) -> None:
         for system in self.systems:

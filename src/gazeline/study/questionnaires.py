@@ -7,8 +7,8 @@ study puts the published wording, or a translation, into its folder's questions.
 from collections.abc import Sequence
 from pathlib import Path
 
-from gazeline.errors import GazelineError
-from gazeline.files import read_record
+from gazeline.core.errors import GazelineError
+from gazeline.core.files import read_record
 
 TLX = {
     "tlx_mental": "How much thinking and concentration did the task take?",

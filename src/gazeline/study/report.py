@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from gazeline import pages
-from gazeline.files import write_json
+from gazeline.core import pages
+from gazeline.core.files import write_json
 from gazeline.study.results import Results
 from gazeline.study.summary import summarise
 

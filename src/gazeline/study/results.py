@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from gazeline.errors import GazelineError
+from gazeline.core.errors import GazelineError
+from gazeline.core.tables import Row, Table, as_text
 from gazeline.study.questionnaires import SUS, TLX, sus_score, tlx_score
-from gazeline.tables import Row, Table, as_text
 
 FILES = {
     "participants": ["participant", "spectacles"],

@@ -3,12 +3,15 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from gazeline.api.live import Tick
-from gazeline.movements.smoothing import Point
-from gazeline.personal.profile import Profile
-from gazeline.pointer.flow import Flow, Stage, wait
-from gazeline.pointer.senses import Senses
-from gazeline.pointer.view import View
+from gazeline.core.errors import GazelineError
+from gazeline.core.points import Point
+from gazeline.interact.flow import Flow, Moment, Runner, wait
+from gazeline.interact.positioning import waiting_for_camera
+from gazeline.interact.senses import Senses
+from gazeline.interact.settings import Settings
+from gazeline.interact.stage import Stage
+from gazeline.interact.view import View, page
+from gazeline.sources.live import Outage
 from gazeline.study import forms, systems, task
 from gazeline.study.openface_nn_style import OpenFaceNnStyle
 from gazeline.study.outside import OutsideTracker
@@ -16,13 +19,14 @@ from gazeline.study.plan import Condition, Plan
 from gazeline.study.questionnaires import wording
 from gazeline.study.results import Results
 from gazeline.study.webgazer_style import WebGazerStyle
-from gazeline.tracker import Tracker
+from gazeline.tracking.observation import Tick
+from gazeline.tracking.tracker import Tracker
 
 GATE_TRIES = 3
 RELIABLE = 0.85
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Hands:
     """What the window's keyboard and mouse did since the last tick."""
 
@@ -33,19 +37,27 @@ class Hands:
 
 
 def make_systems(
-    plan: Plan, profile: Profile | None, plain: Tracker, outside: Callable[[], OutsideTracker]
+    plan: Plan, own: Tracker, plain: Tracker, outside: Callable[[], OutsideTracker]
 ) -> dict[str, systems.System]:
-    """`plain` is the tracker of the uncalibrated system."""
+    """`plain` is the uncalibrated system's tracker; the baselines take it if `own` will not do."""
+    baseline = own if own.model.absolute else plain
     makers: dict[str, Callable[[], systems.System]] = {
-        "gazeline": lambda: systems.Calibrated(profile),
+        "gazeline": lambda: systems.Calibrated(own.profile),
         "uncalibrated": lambda: systems.Uncalibrated(plain),
         "mouse": systems.RealMouse,
-        "webgazer-style": lambda: WebGazerStyle(plan.select == "dwell"),
-        "openface-nn-style": OpenFaceNnStyle,
-        "openface-nn-udp": lambda: OpenFaceNnStyle(outside()),
+        "webgazer-style": lambda: WebGazerStyle(baseline, plan.select == "dwell"),
+        "openface-nn-style": lambda: OpenFaceNnStyle(baseline),
+        "openface-nn-udp": lambda: OpenFaceNnStyle(baseline, outside()),
         "udp": lambda: systems.Outside(outside()),
     }
-    return {name: makers[name.split(":")[0]]() for name in plan.systems}
+    made = {name: makers[name.split(":")[0]]() for name in plan.systems}
+    for name, system in made.items():
+        if system.tracker and not system.tracker.model.absolute:
+            raise GazelineError(
+                f"{system.tracker.model.name} has no gaze without a profile, which {name} needs. "
+                "Name another with --uncalibrated-model."
+            )
+    return made
 
 
 class Sitting:
@@ -61,25 +73,25 @@ class Sitting:
         self._conditions = plan.conditions(list(results.spectacles()).index(participant))
         self._who = participant
         self._tracker = stage.tracker
+        # Only the design decides these, so that every participant gets the same study.
+        stage.settings = Settings(dwell_s=plan.dwell_s, smoothing_s=plan.smoothing_s)
+        stage.tracker.eyes = stage.settings.eyes
         self._senses = Senses(stage)
         self._wording = wording(results.folder)
         self._steering: systems.System | None = None
-        self._flow = self._run()
-        self._view = next(self._flow, None)
+        self._runner = Runner(self._run())
 
-    def step(self, tick: Tick | str, hands: Hands) -> View | None:
+    def step(self, tick: Tick | Outage, hands: Hands) -> View | None:
         """What to show; None when the participant has finished."""
-        if isinstance(tick, str):
-            return View(backdrop=True, title="Waiting for the camera", text=tick)
-        if self._view and (moment := self._senses.take(replace(tick, repeated=False))):
-            moment = replace(moment, **vars(hands))
-            if self._steering:
-                moment = replace(moment, point=self._steering.marker(moment))
-            try:
-                self._view = self._flow.send(moment)
-            except StopIteration:
-                self._view = None
-        return self._view
+        if isinstance(tick, Outage):
+            return waiting_for_camera(tick)
+        # The mouse and the keys work on, even if the camera is frozen.
+        moment = self._senses.take(tick) or Moment(time_s=tick.time_s, tick=tick)
+        moment = replace(moment, **vars(hands))
+        if self._steering:
+            moment = replace(moment, point=self._steering.marker(moment))
+        view = self._runner.step(moment)
+        return None if self._runner.is_finished else view
 
     def _run(self) -> Flow[None]:
         done = {
@@ -101,9 +113,7 @@ class Sitting:
             wants_forms = self._plan.forms and name not in answered
             if not (remaining or wants_forms):
                 continue
-            yield from wait(
-                View(backdrop=True, title=f"Part {place} of {len(self._conditions)}"), 2
-            )
+            yield from wait(page(f"Part {place} of {len(self._conditions)}"), 2)
             if system is not prepared or system.calibrates_for_each_grid:
                 yield from self._prepare(system, condition)
                 prepared = system
@@ -111,12 +121,13 @@ class Sitting:
                 yield from self._trials(system, condition, iter(remaining))
             if wants_forms:
                 yield from self._forms(system, condition)
-        yield from wait(View(backdrop=True, title="Finished. Thank you."), 2)
+        yield from wait(page("Finished. Thank you."), 2)
 
     def _prepare(self, system: systems.System, condition: Condition) -> Flow[None]:
-        self.stage.tracker = self._tracker
+        self.stage.tracker = system.tracker or self._tracker
         for attempt in range(1, GATE_TRIES + 1):
-            if (gate := (yield from system.prepare(self.stage, condition.grid))) is None:
+            gate = yield from system.prepare(self.stage, condition.grid)
+            if gate is None:
                 return
             self._note(
                 "calibrations",
@@ -133,9 +144,7 @@ class Sitting:
     ) -> Flow[None]:
         by_dwell = self._plan.select == "dwell"
         how = "and hold it there." if by_dwell else "and press the space bar or your switch."
-        yield from wait(
-            View(backdrop=True, title="Bring the red marker into the blue block", text=how), 3
-        )
+        yield from wait(page("Bring the red marker into the blue block", how), 3)
         for number, block in stimuli:
             time_s, presses = yield from task.trial(
                 self.stage, system, condition.grid, block, by_dwell
@@ -169,15 +178,17 @@ class Sitting:
         """Answered with the best pointer at hand: a profile, or else the system just tried."""
         calibrated = self._systems.get("gazeline")
         profile = calibrated.profile if isinstance(calibrated, systems.Calibrated) else None
-        before = self.stage.tracker, self.stage.tracker.profile
-        if profile:
+        before = self.stage.tracker
+        lends_profile = profile is not None and before.profile is None
+        if lends_profile:
             self.stage.tracker = self._tracker
             self._tracker.use(profile)
-        elif not isinstance(system, systems.RealMouse):
+        elif not (profile or isinstance(system, systems.RealMouse)):
             self._steering = system
         self._note("forms", condition, **(yield from forms.fill_in(self.stage, self._wording)))
-        self.stage.tracker, self._steering = before[0], None
-        self.stage.tracker.use(before[1])
+        self.stage.tracker, self._steering = before, None
+        if lends_profile:
+            before.use(None)
 
     def _note(self, file: str, condition: Condition, **values: str | float | None) -> None:
         self._results.add(file, participant=self._who, system=condition.name, **values)

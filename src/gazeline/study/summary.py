@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from statistics import fmean
 from typing import Any
 
-from gazeline.errors import GazelineError
-from gazeline.files import require_file
+from gazeline.core.errors import GazelineError
+from gazeline.core.files import require_file
 from gazeline.study import statistics
 from gazeline.study.results import Results, Trial, grid_of
 

@@ -2,15 +2,16 @@
 
 import numpy as np
 
+from gazeline.core.points import Point
 from gazeline.geometry.angles import direction_from_angles
-from gazeline.movements.smoothing import Point
+from gazeline.interact.calibrating import calibrate
+from gazeline.interact.flow import Flow, Moment
+from gazeline.interact.positioning import position
+from gazeline.interact.stage import Stage
+from gazeline.interact.view import page
 from gazeline.personal.profile import Profile
-from gazeline.pointer.calibrating import calibrate
-from gazeline.pointer.flow import Flow, Moment, Stage
-from gazeline.pointer.positioning import position
-from gazeline.pointer.view import View
 from gazeline.study.outside import OutsideTracker
-from gazeline.tracker import Tracker
+from gazeline.tracking.tracker import Tracker
 
 VIEWING_DISTANCE_MM = 600.0
 Gate = tuple[float, bool] | None
@@ -19,9 +20,11 @@ Gate = tuple[float, bool] | None
 
 class System:
     calibrates_for_each_grid = False
+    tracker: Tracker | None = None
+    """The one that it needs, if that is not the study's own."""
 
     def prepare(self, stage: Stage, grid: int) -> Flow[Gate]:
-        yield View(backdrop=True)
+        yield page()
         return None
 
     def marker(self, moment: Moment) -> Point | None:
@@ -38,8 +41,9 @@ class Calibrated(System):
         stage.tracker.use(self.profile)
         if self.profile:
             return None
-        while (result := (yield from calibrate(stage))) is None:
-            pass
+        result = None
+        while result is None:
+            result = yield from calibrate(stage)
         self.profile = stage.tracker.profile
         return round(result.accuracy_deg, 2), True
 
@@ -51,10 +55,9 @@ class Uncalibrated(System):
     """No profile and no filter: with an I2DNet model, the paper's tracker."""
 
     def __init__(self, tracker: Tracker) -> None:
-        self._tracker = tracker
+        self.tracker = tracker
 
     def prepare(self, stage: Stage, grid: int) -> Flow[Gate]:
-        stage.tracker = self._tracker
         stage.tracker.use(None)
         yield from position(stage)
         return None
@@ -80,9 +83,7 @@ class Outside(System):
             screen.in_camera(np.array(stage.whole.centre))
             - VIEWING_DISTANCE_MM * screen.rotation[:, 2]
         )
-        waiting = View(
-            backdrop=True, title="Waiting for the tracker", text=f"UDP port {self._tracker.port}"
-        )
+        waiting = page("Waiting for the tracker", f"UDP port {self._tracker.port}")
         while self.marker((yield waiting)) is None:
             pass
         return None

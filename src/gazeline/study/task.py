@@ -1,11 +1,13 @@
 """One trial: a block turns blue, and selecting it turns it green."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from gazeline.movements.smoothing import Point
-from gazeline.pointer.dwell import Dwell
-from gazeline.pointer.flow import Flow, Stage, button_at, wait
-from gazeline.pointer.view import Button, Spot, Tone, View
+from gazeline.core.points import Point
+from gazeline.interact.buttons import button_at
+from gazeline.interact.flow import Flow, wait
+from gazeline.interact.stage import Stage
+from gazeline.interact.view import Button, Marker, Ring, Tone, page
+from gazeline.signals.dwell import Dwell
 from gazeline.study.plan import MISS_AFTER_S
 from gazeline.study.systems import System
 
@@ -23,7 +25,8 @@ class Press:
 def blocks(stage: Stage, grid: int, lit: int = 0, tone: Tone = "blue") -> tuple[Button, ...]:
     boxes = enumerate(stage.whole.grid(grid, grid), 1)
     return tuple(
-        Button(str(number), box, tone=tone if number == lit else "grey") for number, box in boxes
+        Button(key=str(number), box=box, tone=tone if number == lit else "grey")
+        for number, box in boxes
     )
 
 
@@ -31,17 +34,15 @@ def trial(
     stage: Stage, system: System, grid: int, block: int, by_dwell: bool
 ) -> Flow[tuple[float | None, list[Press]]]:
     """The selection time, or None for a miss, and every press. A stalled camera restarts it."""
-    view, (width, height) = (
-        View(backdrop=True, buttons=blocks(stage, grid, block)),
-        stage.screen.size_px,
-    )
+    buttons = blocks(stage, grid, block)
     marker: Point | None = None
     presses: list[Press] = []
     dwell = Dwell[int](stage.settings.dwell_s)
-    start_s = last_s = (yield replace(view, buttons=blocks(stage, grid))).time_s
+    moment = yield page().plus(*blocks(stage, grid))
+    start_s = last_s = moment.time_s
     while True:
-        ring = Spot(marker, dwell.progress) if marker and by_dwell else None
-        moment = yield replace(view, marker=marker, ring=ring)
+        ring = Ring(marker, dwell.progress) if marker and by_dwell else None
+        moment = yield page().plus(*buttons, ring, Marker(marker) if marker else None)
         if moment.time_s - last_s > STALL_S:
             start_s, presses = moment.time_s, []
         last_s = moment.time_s
@@ -49,8 +50,8 @@ def trial(
         if time_s >= MISS_AFTER_S:
             return None, presses
         if point := system.marker(moment):
-            marker = min(max(point[0], 0), width - 1), min(max(point[1], 0), height - 1)
-        under = button_at(view.buttons, marker)
+            marker = stage.held_to_screen(point)
+        under = button_at(buttons, marker)
         number = int(under.key) if under else None
         dwelt = by_dwell and dwell.update(moment.time_s, number if point else None)
         if (moment.pressed or moment.clicked or dwelt) and time_s > 0:
@@ -60,6 +61,4 @@ def trial(
 
 
 def show_success(stage: Stage, grid: int, block: int) -> Flow[object]:
-    return (
-        yield from wait(View(backdrop=True, buttons=blocks(stage, grid, block, "green")), GREEN_S)
-    )
+    return wait(page().plus(*blocks(stage, grid, block, "green")), GREEN_S)

@@ -9,13 +9,15 @@ import math
 import cv2
 import numpy as np
 
-from gazeline.arrays import Array
+from gazeline.core.arrays import Array
+from gazeline.core.points import Point
 from gazeline.face.mesh import CORNERS
-from gazeline.movements.smoothing import Point
-from gazeline.pointer.flow import Flow, Moment, Stage, wait
-from gazeline.pointer.positioning import position
-from gazeline.pointer.view import Spot, View
+from gazeline.interact.flow import Flow, Moment, wait
+from gazeline.interact.positioning import position
+from gazeline.interact.stage import Stage
+from gazeline.interact.view import Target, page
 from gazeline.study.systems import Gate, System
+from gazeline.tracking.tracker import Tracker
 
 DOTS = [(x, y) for y in (0.08, 0.5, 0.92) for x in (0.06, 0.5, 0.94)]
 CLICKS_A_DOT = 5
@@ -38,17 +40,17 @@ def kalman_filter() -> cv2.KalmanFilter:
 
 
 class WebGazerStyle(System):
-    def __init__(self, by_dwell: bool) -> None:
-        self._by_dwell = by_dwell
+    def __init__(self, tracker: Tracker, by_dwell: bool) -> None:
+        self.tracker, self._by_dwell = tracker, by_dwell
 
-    def _eye_pixels(self) -> Array | None:
-        if (latest := self._stage.tracker.latest) is None:
+    def _eye_pixels(self, moment: Moment) -> Array | None:
+        if moment.tick.observation is None:
             return None
-        eyes = []
-        for outline in latest[0].face.mesh.points_px[EYE_OUTLINES, :2]:
+        seen, eyes = moment.tick.observation.sighting, []
+        for outline in seen.face.mesh.points_px[EYE_OUTLINES, :2]:
             (x, y), (width, height) = outline.min(axis=0), np.ptp(outline, axis=0) / PATCH_PX
             matrix = np.array([[width, 0, x + width / 2], [0, height, y + height / 2], [0, 0, 1]])
-            eyes.append(cv2.equalizeHist(latest[0].picture.grey(matrix, PATCH_PX)))
+            eyes.append(cv2.equalizeHist(seen.picture.grey(matrix, PATCH_PX)))
         return np.ravel(eyes) / 255
 
     def prepare(self, stage: Stage, grid: int) -> Flow[Gate]:
@@ -60,22 +62,24 @@ class WebGazerStyle(System):
             if self._by_dwell
             else "Look at each dot and click or press five times"
         )
-        yield from wait(View(backdrop=True, title=how), 2)
+        yield from wait(page(how), 2)
         pixels, targets = [], []
         for dot in map(stage.at, DOTS):
             for click in range(CLICKS_A_DOT):
-                pixels.append((yield from self._click(Spot(dot, click / CLICKS_A_DOT))))
+                pixels.append((yield from self._click(Target(dot, click / CLICKS_A_DOT))))
                 targets.append(dot)
         self._fit(np.array(pixels), np.array(targets))
         return (yield from self._stare())
 
-    def _click(self, spot: Spot) -> Flow[Array]:
-        view = View(backdrop=True, target=spot)
-        start_s = (moment := (yield view)).time_s
+    def _click(self, spot: Target) -> Flow[Array]:
+        view = page().plus(spot)
+        moment = yield view
+        start_s = moment.time_s
         while True:
             on_dot = moment.clicked and math.dist(moment.clicked, spot.point) < self._stage.px(12)
             unaided = self._by_dwell and moment.time_s - start_s > UNAIDED_CLICK_S
-            if (moment.pressed or on_dot or unaided) and (pixels := self._eye_pixels()) is not None:
+            pixels = self._eye_pixels(moment) if moment.pressed or on_dot or unaided else None
+            if pixels is not None:
                 return pixels
             moment = yield view
 
@@ -90,8 +94,9 @@ class WebGazerStyle(System):
     def _stare(self) -> Flow[Gate]:
         """WebGazer's measure: 100% at the centre, falling to none at half the screen's height."""
         centre, points = self._stage.whole.centre, []
-        view = View(backdrop=True, text="Keep looking at the dot", target=Spot(centre))
-        start_s = (moment := (yield view)).time_s
+        view = page(text="Keep looking at the dot").plus(Target(centre))
+        moment = yield view
+        start_s = moment.time_s
         while moment.time_s - start_s < STARE_S:
             points.append(self.marker(moment) or (math.inf, math.inf))
             moment = yield view
@@ -102,7 +107,8 @@ class WebGazerStyle(System):
         return percent, percent >= GATE_PERCENT
 
     def marker(self, moment: Moment) -> Point | None:
-        if (pixels := self._eye_pixels()) is None:
+        pixels = self._eye_pixels(moment)
+        if pixels is None:
             return None
         self._kalman.predict()
         x, y = self._kalman.correct(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gazeline.errors import GazelineError
+from gazeline.core.errors import GazelineError
 from gazeline.geometry.angles import MIRROR
 from gazeline.learn.datasets.facts import describe_by_facts
 from gazeline.learn.datasets.reading import Options

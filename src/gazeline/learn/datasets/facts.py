@@ -4,7 +4,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from gazeline.files import read_record
+from gazeline.core.files import read_record
 from gazeline.learn.datasets.records import Description
 
 FACTS_FILE = "dataset.json"

@@ -10,8 +10,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from gazeline.arrays import Array, Image
-from gazeline.errors import GazelineError
+from gazeline.core.arrays import Array, Image
+from gazeline.core.errors import GazelineError
 from gazeline.geometry import normalise
 from gazeline.geometry.angles import MIRROR, angles_from_direction
 from gazeline.learn.datasets.reading import Options, head_from_vector, numbers, read_image, rows
@@ -65,7 +65,7 @@ def read_row(
                 image, (round(len(image) * FACE_SHOWN),) * 2, ((len(image) - 1) / 2,) * 2
             )
             image = cv2.resize(image, normalise.FACE.size_px, interpolation=cv2.INTER_AREA)
-        return normalise.equalise(cv2.flip(image, 1) if mirrored else image)
+        return cv2.flip(image, 1) if mirrored else image
 
     gaze = angles_from_direction(vector("3DGaze")) * (MIRROR if mirrored else 1)
     if mirrored or "3DHead" not in row:

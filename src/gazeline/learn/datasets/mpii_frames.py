@@ -10,13 +10,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from gazeline.arrays import Array, Image
+from gazeline.core.arrays import Array, Image
+from gazeline.core.picture import Picture
 from gazeline.geometry import normalise
 from gazeline.geometry.camera import Camera
-from gazeline.geometry.normalise import View, equalise
+from gazeline.geometry.normalise import View
 from gazeline.learn.datasets.reading import Options, read_mat, rows
 from gazeline.learn.datasets.records import FACE, LEFT, RIGHT, Part
-from gazeline.picture import Picture
 
 FRAME_SIZE_PX = (1280, 720)
 EYE_LIST = Path("Evaluation Subset", "sample list for eye image")
@@ -90,7 +90,7 @@ class Laptop:
             shape = normalise.FACE if side == FACE else options.eye
             to_screen = (self.screen_corner_mm - view.centre_mm) @ self.screen_normal
             parts[side] = Part(
-                equalise(view.cut(picture, self.camera, shape, options.colour and side != FACE)),
+                view.cut(picture, self.camera, shape, options.colour and side != FACE),
                 view.gaze_at(target_mm),
                 view.head(rotation),
                 normalise.EYE.distance_mm / view.distance_mm,

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from gazeline.errors import GazelineError
+from gazeline.core.errors import GazelineError
 from gazeline.geometry.angles import angles_from_direction
 from gazeline.learn.datasets.facts import MPII_LICENCE
 from gazeline.learn.datasets.mpii_frames import EYE_LIST, Laptop, eye_list

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import platformdirs
 
-from gazeline.arrays import Array
-from gazeline.errors import GazelineError
+from gazeline.core.arrays import Array
+from gazeline.core.errors import GazelineError
 from gazeline.learn.datasets import (
     eye_arrays,
     gazehub,
@@ -23,7 +23,7 @@ from gazeline.learn.datasets.reading import Options
 from gazeline.learn.datasets.records import Description, open_store, write_store
 
 READERS = (mpiigaze, mpiifacegaze, ut_multiview, rt_gene, gazehub, eye_arrays)
-STORE_VERSION = 2
+STORE_VERSION = 3
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ import numpy as np
 from scipy.io import loadmat
 from scipy.io.matlab import MatReadError
 
-from gazeline.arrays import Array, Image
-from gazeline.errors import GazelineError
-from gazeline.files import read_text, require_file
+from gazeline.core.arrays import Array, Image
+from gazeline.core.errors import GazelineError
+from gazeline.core.files import read_text, require_file
 from gazeline.geometry.angles import head_angles
 from gazeline.geometry.normalise import EYE, PatchShape
 

@@ -8,8 +8,8 @@ import msgspec
 import numpy as np
 from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
-from gazeline.arrays import Array, Image
-from gazeline.errors import GazelineError
+from gazeline.core.arrays import Array, Image
+from gazeline.core.errors import GazelineError
 from gazeline.model.manifest import Labels
 
 LEFT, RIGHT, FACE = 0, 1, 2

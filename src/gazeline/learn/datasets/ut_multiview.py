@@ -7,8 +7,8 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from gazeline.errors import GazelineError
-from gazeline.files import require_file
+from gazeline.core.errors import GazelineError
+from gazeline.core.files import require_file
 from gazeline.geometry.angles import angles_from_direction
 from gazeline.learn.datasets.reading import Options, decode, head_from_vector, numbers, rows
 from gazeline.learn.datasets.records import LEFT, RIGHT, Description, Part, Record

@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from gazeline.arrays import Array
+from gazeline.core.arrays import Array
+from gazeline.core.picture import Size
 from gazeline.learn.batches import chunks, features_of, on_arrays
 from gazeline.learn.networks.base import GazeNetwork
 from gazeline.learn.samples import Samples
 from gazeline.model.manifest import Inputs
 from gazeline.model.runtime import Model
-from gazeline.picture import Size
 
 Head = Callable[..., Array]
 

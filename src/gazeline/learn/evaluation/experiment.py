@@ -9,8 +9,8 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from gazeline.errors import GazelineError
-from gazeline.files import write_json
+from gazeline.core.errors import GazelineError
+from gazeline.core.files import write_json
 from gazeline.learn import workers
 from gazeline.learn.datasets.prepare import prepare
 from gazeline.learn.datasets.reading import Options

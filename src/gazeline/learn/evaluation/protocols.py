@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from gazeline.arrays import Array
+from gazeline.core.arrays import Array
 from gazeline.geometry.angles import error_deg
 from gazeline.geometry.screen import GRID
 from gazeline.learn.evaluation.estimators import Estimator

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from gazeline import pages
+from gazeline.core import pages
 from gazeline.learn.evaluation.protocols import DISTANCE_BINS_DEG, Estimates
 from gazeline.model.references import nearest_to_grid
 

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 from scipy.stats import ttest_rel
 
-from gazeline.arrays import Array
-from gazeline.errors import GazelineError
-from gazeline.files import replacing
+from gazeline.core.arrays import Array
+from gazeline.core.errors import GazelineError
+from gazeline.core.files import replacing
+from gazeline.core.tables import Table, as_text
 from gazeline.geometry.angles import MIRROR, direction_from_angles, error_deg
 from gazeline.learn.datasets.records import RIGHT
 from gazeline.learn.evaluation.protocols import Estimates
 from gazeline.learn.samples import Samples, relabel
 from gazeline.model.manifest import Labels
-from gazeline.tables import Table, as_text
 
 PARTS = ["left", "right", "face"]
 COLUMNS = ["person", "name", "part", "pitch_deg", "yaw_deg"]

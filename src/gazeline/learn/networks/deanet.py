@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from gazeline.errors import GazelineError
+from gazeline.core.errors import GazelineError
 from gazeline.learn.networks.base import GazeNetwork, Scale, Trunk, convolution
 from gazeline.model.manifest import Inputs
 

@@ -9,9 +9,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from gazeline.arrays import Array
-from gazeline.errors import GazelineError
-from gazeline.files import read_text
+from gazeline.core.arrays import Array
+from gazeline.core.errors import GazelineError
+from gazeline.core.files import read_text
 from gazeline.learn.datasets.reading import read_image
 
 MESH = "eye-region.npz"

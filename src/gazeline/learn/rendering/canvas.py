@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from gazeline.arrays import Array
+from gazeline.core.arrays import Array
 
 WIDTH_PX, HEIGHT_PX = 90, 54
 ROWS, COLUMNS = np.indices((HEIGHT_PX, WIDTH_PX), np.float32)

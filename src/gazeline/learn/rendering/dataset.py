@@ -11,8 +11,8 @@ import cv2
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from gazeline.errors import GazelineError
-from gazeline.files import read_record, replacing, write_json
+from gazeline.core.errors import GazelineError
+from gazeline.core.files import read_record, replacing, write_json
 from gazeline.geometry.angles import MIRROR
 from gazeline.geometry.normalise import EYE
 from gazeline.learn.datasets.facts import FACTS_FILE, Facts, Rendering

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from gazeline.arrays import Array, Image
+from gazeline.core.arrays import Array, Image
 from gazeline.geometry.angles import angles_from_direction, direction_from_angles, rotation_facing
 from gazeline.geometry.normalise import EYE, equalise
 from gazeline.learn.rendering.assets import SKIN_PX, Assets

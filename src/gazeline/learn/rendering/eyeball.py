@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from gazeline.arrays import Array
+from gazeline.core.arrays import Array
 from gazeline.geometry.angles import rotation_facing
 from gazeline.learn.rendering.assets import Assets
 from gazeline.learn.rendering.raster import FAR_MM

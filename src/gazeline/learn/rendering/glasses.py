@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from gazeline.arrays import Array
+from gazeline.core.arrays import Array
 from gazeline.learn.rendering.canvas import HEIGHT_PX, WIDTH_PX, Canvas, blurred
 
 AROUND_RAD = np.linspace(0, 2 * np.pi, 40)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gazeline.arrays import Array
+from gazeline.core.arrays import Array
 from gazeline.learn.rendering.assets import Assets
 from gazeline.learn.rendering.eyeball import TurnedEyeball
 from gazeline.learn.rendering.person import Person

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from gazeline.arrays import Array, unit
+from gazeline.core.arrays import Array, unit
 from gazeline.geometry.angles import MIRROR, rotation_facing
 from gazeline.learn.rendering.canvas import blurred
 from gazeline.learn.rendering.raster import rasterise

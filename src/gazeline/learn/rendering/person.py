@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from gazeline.arrays import Array
+from gazeline.core.arrays import Array
 from gazeline.learn.rendering.assets import SKIN_PX, Assets
 from gazeline.learn.rendering.eyeball import Eyeball, random_eyeball
 from gazeline.learn.rendering.glasses import Glasses, random_glasses

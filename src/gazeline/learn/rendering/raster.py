@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from gazeline.arrays import Array
+from gazeline.core.arrays import Array
 
 FAR_MM = 40.0
 

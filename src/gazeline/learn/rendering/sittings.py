@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gazeline.arrays import Array
+from gazeline.core.arrays import Array
 from gazeline.geometry.angles import direction_from_angles, rotation_facing
 from gazeline.geometry.normalise import View
 

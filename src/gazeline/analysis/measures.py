@@ -1,0 +1,98 @@
+"""Data quality and time in areas of interest."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from gazeline.core.arrays import Array
+from gazeline.core.errors import GazelineError
+from gazeline.core.tables import Table
+from gazeline.recording.recorded import STATUSES, Recording
+
+AREA_COLUMNS = ["name", "x_px", "y_px", "width_px", "height_px"]
+MAX_AREAS = 1000
+
+
+@dataclass(frozen=True)
+class DataQuality:
+    frames: int
+    statuses: dict[str, int]
+    length_s: float | None = None
+    rate_hz: float | None = None
+    dropped: int | None = None
+    precision_deg: float | None = None
+
+
+def data_quality(recording: Recording) -> DataQuality:
+    frames, interval_s = len(recording.times_s), recording.interval_s
+    counts = np.bincount(recording.statuses, minlength=len(STATUSES)).tolist()
+    statuses = {status: count for status, count in zip(STATUSES, counts, strict=True) if count}
+    if interval_s is None:
+        return DataQuality(frames, statuses)
+    steps = np.square(np.diff(recording.regard_deg, axis=0)).sum(axis=1)
+    within = [
+        steps[slice(*np.searchsorted(recording.times_s, (event.start_s, event.end_s)))]
+        for event in recording.of_kind("fixation")
+    ]
+    precision = float(np.sqrt(np.nanmean(np.concatenate(within)))) if within else None
+    length_s = float(np.nanmax(recording.times_s) - np.nanmin(recording.times_s))
+    dropped = max(0, round(length_s / interval_s) + 1 - frames)
+    return DataQuality(frames, statuses, length_s, (frames - 1) / length_s, dropped, precision)
+
+
+@dataclass(frozen=True)
+class Area:
+    name: str
+    x_px: float
+    y_px: float
+    width_px: float
+    height_px: float
+
+    def holds(self, points_px: Array) -> Array:
+        inside = points_px - (self.x_px, self.y_px)
+        return np.asarray(((inside >= 0) & (inside < (self.width_px, self.height_px))).all(axis=1))
+
+
+def read_areas(path: Path) -> list[Area]:
+    areas = []
+    for row in Table(path, AREA_COLUMNS):
+        areas.append(Area(row.text("name"), *map(row.number, AREA_COLUMNS[1:])))
+        if min(areas[-1].width_px, areas[-1].height_px) <= 0:
+            raise row.error("the width and the height must be above zero.")
+        if len(areas) > MAX_AREAS:
+            raise GazelineError(f"{path} has more than the limit of {MAX_AREAS} areas.")
+    return areas
+
+
+@dataclass(frozen=True)
+class AreaTime:
+    name: str
+    time_s: float | None
+    share: float
+    fixations: int
+    first_s: float | None
+
+
+def time_in_areas(recording: Recording, areas: list[Area]) -> list[AreaTime]:
+    """A sample lasts until the next, but not across a gap in the recording."""
+    usual_s = recording.interval_s
+    lasts = np.ones(len(recording.times_s))
+    if usual_s:
+        lasts = np.diff(recording.times_s, append=recording.times_s[-1] + usual_s)
+        lasts = np.where(lasts < 3 * usual_s, lasts, usual_s)
+    total = lasts[np.isfinite(recording.screen_px[:, 0])].sum()
+    fixations = np.array(
+        [(e.start_s, *e.screen_px) for e in recording.of_kind("fixation") if e.screen_px]
+    ).reshape(-1, 3)
+    times = []
+    for area in areas:
+        spent = float(lasts[area.holds(recording.screen_px)].sum())
+        starts = fixations[area.holds(fixations[:, 1:]), 0]
+        first_s = float(starts[0]) if len(starts) else None
+        times.append(
+            AreaTime(
+                area.name, spent if usual_s else None, spent / (total or 1), len(starts), first_s
+            )
+        )
+    return times

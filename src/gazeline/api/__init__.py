@@ -1,1 +1,0 @@
-"""Whole jobs: a source to samples, and a list of looks to a profile."""

@@ -1,0 +1,151 @@
+"""CSV files as people and spreadsheets save them, and cells that stay text."""
+
+import csv
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from gazeline.core.errors import GazelineError
+from gazeline.core.files import require_file
+
+MAX_TABLE_BYTES = 2_000_000_000
+TITLE_LINES = 30
+SAMPLED_ROWS = 2000
+FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
+GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*")
+WITH_DECIMALS = re.compile(r"[+-]?[\d.,]*([.,])\d+([eE][+-]?\d+)?")
+PLAIN = re.compile(r"-?[0-9]{1,20}(\.[0-9]+)?")
+UNKNOWN = {"", "na", "n/a", "nan", "#n/a", "null", "none", "-"}
+
+
+def as_text(cell: str) -> str:
+    """With an apostrophe in front if a spreadsheet would take the cell for a formula."""
+    return f"'{cell}" if FORMULA.match(cell) else cell
+
+
+def column_name(cell: str) -> str:
+    return re.sub(r"[\s-]+", "_", cell.strip().lower())
+
+
+@dataclass(frozen=True)
+class Row:
+    table: "Table"
+    line: int
+    cells: list[str]
+
+    def error(self, problem: str) -> GazelineError:
+        return GazelineError(f"{self.table.path}, line {self.line}: {problem}")
+
+    def text(self, column: str) -> str:
+        index = self.table.columns.get(column, len(self.cells))
+        cell = self.cells[index].strip() if index < len(self.cells) else ""
+        return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
+
+    def optional(self, column: str) -> float | None:
+        cell = self.text(column)
+        if cell.lower() in UNKNOWN:
+            return None
+        if self.table.decimal_mark == "." and PLAIN.fullmatch(cell):
+            return float(cell)
+        plain = cell.replace("\N{MINUS SIGN}", "-")
+        mark = self.table.decimal_mark
+        if grouped := GROUPED.fullmatch(plain):
+            is_plain_csv = (self.table.delimiter, grouped[1]) == (",", ".")
+            if mark is None and not is_plain_csv and not column.endswith("_s"):  # seconds are small
+                raise self.error(
+                    f"{column} is {cell}, which may mean thousands or decimals. Save the numbers "
+                    "without a thousands separator, and with other than three decimals."
+                )
+            mark = mark or grouped[1]
+        elif decimals := WITH_DECIMALS.fullmatch(plain):
+            mark = decimals[1]
+        if "," in plain or mark == ",":
+            plain = plain.replace("." if mark == "," else ",", "").replace(",", ".")
+        try:
+            value = float(re.sub(r"(?<=\d)[\s'’](?=\d{3})", "", plain))  # noqa: RUF001
+        except ValueError:
+            value = math.nan
+        if not math.isfinite(value):
+            raise self.error(f"{column} is {cell!r}, which is not a number.")
+        return value
+
+    def number(self, column: str) -> float:
+        value = self.optional(column)
+        if value is None:
+            raise self.error(f"{column} has no value.")
+        return value
+
+    def whole(self, column: str) -> int:
+        value = self.number(column)
+        if value != int(value):
+            raise self.error(f"{column} is {value}, which is not a whole number.")
+        return int(value)
+
+
+class Table:
+    """Streams the rows under the first header that has all of one of the `layouts`' columns."""
+
+    def __init__(self, path: Path, *layouts: Sequence[str]) -> None:
+        require_file(path, MAX_TABLE_BYTES)
+        self.path = path
+        self._find_header(layouts)
+        cells = (cell.strip() for row in islice(self, SAMPLED_ROWS) for cell in row.cells)
+        marks = {
+            found[1]
+            for cell in cells
+            if (found := WITH_DECIMALS.fullmatch(cell)) and not GROUPED.fullmatch(cell)
+        }
+        self.decimal_mark = marks.pop() if len(marks) == 1 else None
+
+    def _records(self, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+        with self.path.open(encoding="utf-8-sig", newline="") as file:
+            reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True)
+            try:
+                for cells in reader:
+                    yield reader.line_num, cells
+            except UnicodeDecodeError:
+                raise GazelineError(
+                    f"{self.path} is not UTF-8 text. Save it as CSV UTF-8."
+                ) from None
+            except csv.Error as error:
+                raise GazelineError(f"{self.path}, line {reader.line_num}: {error}.") from None
+
+    def _find_header(self, layouts: Sequence[Sequence[str]]) -> None:
+        nearest: tuple[int, list[str]] = (0, list(layouts[0]))
+        for delimiter in ",;\t|":
+            for line, cells in islice(self._records(delimiter), TITLE_LINES):
+                names = [column_name(cell) for cell in cells]
+                for layout in layouts:
+                    missing = [name for name in layout if name not in names]
+                    nearest = max(
+                        nearest, (len(layout) - len(missing), missing), key=lambda n: n[0]
+                    )
+                    if missing:
+                        continue
+                    if twice := [name for name in layout if names.count(name) > 1]:
+                        raise GazelineError(f"{self.path} has two columns named {twice[0]}.")
+                    self.delimiter, self._header_line, self._names = delimiter, line, names
+                    self.columns = {name: index for index, name in enumerate(names) if name}
+                    return
+        expected = " or ".join(",".join(layout) for layout in layouts)
+        raise GazelineError(
+            f"{self.path} has no {nearest[1][0]} column; its header needs {expected}."
+        )
+
+    def __iter__(self) -> Iterator[Row]:
+        width = max(self.columns.values()) + 1
+        for line, cells in self._records(self.delimiter):
+            if line <= self._header_line or not "".join(cells).strip():
+                continue
+            if (
+                column_name(cells[0]) == self._names[0]
+                and list(map(column_name, cells)) == self._names
+            ):
+                continue  # files that were joined repeat their header
+            row = Row(self, line, cells)
+            if "".join(cells[width:]).strip():
+                raise row.error("there are more cells than columns. Are decimal commas unquoted?")
+            yield row

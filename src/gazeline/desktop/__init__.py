@@ -1,0 +1,1 @@
+"""The desktop's pointer and keys, on X11, Wayland, Windows and macOS."""

@@ -1,0 +1,123 @@
+"""Calibration and recentring that need no hands. A failed try leaves the old profile as it was."""
+
+import math
+import random
+from collections.abc import Sequence
+
+import numpy as np
+
+from gazeline.face.track import USER
+from gazeline.geometry.screen import GRID
+from gazeline.interact.checking import Check, check, measure
+from gazeline.interact.flow import Flow, wait
+from gazeline.interact.positioning import position
+from gazeline.interact.stage import Stage
+from gazeline.interact.targets import looks_at, pursuit, steady_look
+from gazeline.interact.view import Banner, View, page
+from gazeline.personal.correction import Correction
+from gazeline.personal.fit_watch import SMALL_SHIFT_DEG
+from gazeline.personal.fitting import astray, fit_profile
+from gazeline.personal.looks import Look
+from gazeline.personal.profile import Profile
+
+FEWEST_LOOKS = 8
+USABLE_DEG = 5.0
+USELESS_DEG = 6.5
+"""With such an error the menu is out of reach, so keeping the profile would strand the user."""
+NOBODY_S = 30.0
+RESULT_SHOWN_S = 4.0
+WINDING_GRID = [GRID[n] for n in (0, 1, 2, 3, 7, 6, 5, 4, 8, 9, 10, 11)]
+CONFIRMING_POINTS = [(0.2, 0.3), (0.8, 0.3), (0.2, 0.7), (0.8, 0.7)]
+FOR_A_GUEST = "This holds until the person who calibrated is back, and is not saved."
+
+
+def grid_looks(stage: Stage) -> Flow[list[Look]]:
+    """Points at which the eyes plainly looked elsewhere get a second showing."""
+    looks = yield from looks_at(stage, [stage.at(point) for point in WINDING_GRID])
+    wrong = astray(list(looks.values()), stage.tracker.reader) if looks else {}
+    again = [point for point, look in looks.items() if look in wrong]
+    looks |= yield from looks_at(stage, again, rounds=1)
+    return list(looks.values())
+
+
+def is_mostly_the_users(looks: Sequence[Look]) -> bool:
+    return 2 * sum(look.person == USER for look in looks) > len(looks)
+
+
+def calibrate(stage: Stage, method: str | None = None, moving: bool = False) -> Flow[Check | None]:
+    """The check of the new profile, or None if there is none to keep.
+
+    Where there is a profile, only its owner's face replaces it. Another's is a guest's.
+    """
+    tracker, before, earlier = stage.tracker, stage.tracker.profile, stage.tracker.correction
+    setup, lag_s, result = tracker.setup_for_calibration, None, None
+
+    def fit(looks: Sequence[Look]) -> Profile:
+        named = {look: f"look {number}" for number, look in enumerate(looks, 1)}
+        return fit_profile(named, setup, tracker.reader, method, tracker.mirrored, lag_s=lag_s)
+
+    is_comparable = before is not None and tracker.setup == setup
+    with tracker.calibrating(meet_anew=before is None):
+        if not (yield from position(stage, NOBODY_S if before else math.inf)):
+            return None
+        yield from wait(page("Follow the dot" if moving else "Look at each dot"), 2)
+        if moving:
+            looks, lag_s = yield from pursuit(stage)
+        else:
+            looks = yield from grid_looks(stage)
+        if len(looks) >= FEWEST_LOOKS:
+            trial = fit(looks)
+            result = yield from check(stage, Correction(trial.looks, trial.method, tracker.reader))
+        if result is None or result.accuracy_deg > USELESS_DEG:
+            yield from wait(page("The eyes could not be followed"), RESULT_SHOWN_S)
+            return None
+        if earlier and is_comparable and is_outdone(result, earlier, stage):
+            view = result.view("The earlier calibration is better, so it stays.")
+            yield from wait(view, RESULT_SHOWN_S)
+            return None
+    looks += result.looks.values()  # once scored, the check's looks may help too
+    if before is None:
+        tracker.use(fit(looks))
+    elif is_mostly_the_users(looks):
+        tracker.use(fit([look for look in looks if look.person == USER]))
+    else:
+        strangers = [look for look in looks if look.person != USER]
+        tracker.use_for_guest(strangers[-1].person, fit(strangers))
+    stage.keep_profile(is_new=True)
+    yield from wait(result.view(closing_words(result, tracker.has_guest)), RESULT_SHOWN_S)
+    return result
+
+
+def is_outdone(result: Check, earlier: Correction, stage: Stage) -> bool:
+    """Whether a poor new calibration does worse on its own check than the one before."""
+    if result.accuracy_deg <= USABLE_DEG:
+        return False
+    return measure(earlier, stage.screen, result.looks).accuracy_deg < result.accuracy_deg
+
+
+def closing_words(result: Check, is_guest: bool) -> str:
+    if result.accuracy_deg > USABLE_DEG:
+        return "That is poor. More light, or sitting closer, may help."
+    return FOR_A_GUEST if is_guest else "Saved."
+
+
+def recentre(stage: Stage) -> Flow[bool]:
+    """One look at the centre, kept only if a look at a fresh target shows the same shift."""
+    tracker, correction = stage.tracker, stage.tracker.correction
+    assert correction
+    first = yield from steady_look(tracker, stage.at((0.5, 0.5)), "Look at the dot")
+    for fraction in random.sample(CONFIRMING_POINTS, 2) if first else ():
+        second = yield from steady_look(tracker, stage.at(fraction))
+        if not (first and second and first.person == second.person):
+            break
+        apart_rad = correction.miss_rad(first) - correction.miss_rad(second)
+        if np.degrees(np.linalg.norm(apart_rad)) < SMALL_SHIFT_DEG:
+            tracker.recentre_on(first, second)
+            stage.keep_profile()
+            if tracker.has_guest:
+                yield from wait(View(Banner(f"Recentred. {FOR_A_GUEST}")), 3)
+            else:
+                yield from wait(View(Banner("Recentred.")), 1)
+            return True
+    yield from wait(View(Banner("That was not confirmed, so nothing has changed.")), 2)
+    return False

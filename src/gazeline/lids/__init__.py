@@ -1,1 +1,0 @@
-"""Whether the eyes are open, blinking or hidden: in one frame, and over time."""

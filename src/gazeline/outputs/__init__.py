@@ -1,1 +1,0 @@
-"""A module for each file format or protocol that samples go to."""

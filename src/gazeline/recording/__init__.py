@@ -1,0 +1,1 @@
+"""gaze.csv with its markers, batches, overlays and exports."""

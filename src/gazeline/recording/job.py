@@ -1,0 +1,72 @@
+"""Tracks one source into a CSV and an overlay."""
+
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from gazeline.geometry.scene import Scene, SceneFile
+from gazeline.geometry.setup import Setup
+from gazeline.movements.attention import Attended, Attention
+from gazeline.recording.gaze_csv import GazeWriter
+from gazeline.recording.overlay import Overlay, annotate, check_overlay
+from gazeline.recording.provenance import Provenance, recording_to
+from gazeline.sources.open import open_source
+from gazeline.tracking.tracker import Tracker, Whom
+from gazeline.tracking.whole_source import camera_size, cores_to_use, run
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    source: str
+    output: Path | None = None
+    """None for standard output."""
+    overlay: Path | None = None
+    setup: Setup = field(default_factory=Setup)
+    profiles: tuple[Path, ...] = ()
+    people: Whom = "user"
+    model: str | None = None
+    mirrored: bool | None = None
+    scene: Scene | SceneFile | None = None
+    threads: int | None = None
+    source_key: str | None = None
+    job_key: str | None = None
+
+
+def do(job: Job, progress: Callable[[int, int | None], None] | None = None) -> tuple[int, int]:
+    """Returns how many frames there were, and how many have a gaze."""
+    tracker = Tracker(job.setup, job.profiles, job.model, job.mirrored, people=job.people)
+    cores = cores_to_use(job.threads)
+    source = open_source(job.source, camera_size(tracker), cores)
+    if job.overlay:
+        check_overlay(job.overlay, source.count)
+    attention = Attention(job.scene, people=job.people) if job.scene else None
+    frames = answered = 0
+    with ExitStack() as stack:
+        results = stack.enter_context(closing(run(tracker, source, cores)))
+        first = next(results)  # Nothing is overwritten until the input has proved usable.
+        if job.output:
+            known = replace(
+                Provenance.of(tracker, job.source), source_key=job.source_key, job_key=job.job_key
+            )
+            writer = stack.enter_context(recording_to(job.output, known, bool(attention)))
+        else:
+            writer = GazeWriter(sys.stdout, has_scene=bool(attention))
+        overlay = job.overlay and stack.enter_context(closing(Overlay(job.overlay, source.rate_hz)))
+        for frame, samples in chain([first], results):
+            attended = (
+                attention.of_each(samples, tracker) if attention else [Attended()] * len(samples)
+            )
+            for sample, own in zip(samples, attended, strict=True):
+                writer.write(sample, attended=own)
+            if overlay and frame.picture:
+                overlay.write(annotate(tracker, frame.picture, samples, attended), samples[0])
+            frames += 1
+            answered += any(sample.status == "ok" for sample in samples)
+            if progress:
+                progress(frames, source.count)
+    return frames, answered

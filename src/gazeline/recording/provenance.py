@@ -1,0 +1,89 @@
+"""A recording: gaze.csv, and a small JSON file beside it that says how it was made."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from gazeline.core.errors import GazelineError
+from gazeline.core.files import read_record, write_json
+from gazeline.geometry.setup import Setup
+from gazeline.personal.profile import Profile
+from gazeline.personal.quality import Quality
+from gazeline.recording.gaze_csv import GazeWriter
+from gazeline.recording.markers import markers_path
+from gazeline.tracking.tracker import Tracker
+
+FORMAT_VERSION = 1
+
+
+class Provenance(Struct, frozen=True, kw_only=True):
+    format_version: int = FORMAT_VERSION
+    setup: Setup = Setup()
+    model: str | None = None
+    model_identity: str | None = None
+    calibration: Quality | None = None
+    mirrored: bool = False
+    source: str | None = None
+    source_key: str | None = None
+    """Tells inputs of one name apart, without giving their paths away."""
+    job_key: str | None = None
+    """Changes with the input's content and with any setting that changes the rows."""
+    has_markers: bool = False
+    """Whether the markers file beside it was written with it."""
+    complete: bool = False
+
+    @classmethod
+    def of(cls, tracker: Tracker, source: str) -> "Provenance":
+        quality = tracker.profile.quality if tracker.profile else None
+        return cls(
+            setup=tracker.setup,
+            model=tracker.model.name,
+            model_identity=tracker.model.identity,
+            calibration=quality and replace(quality, set_aside=[]),
+            mirrored=tracker.mirrored,
+            source=Path(source).name.encode(errors="backslashreplace").decode(),
+        )
+
+
+def sidecar_of(recording: Path) -> Path:
+    return recording.with_suffix(".gazeline.json")
+
+
+def read_provenance(recording: Path, setup: Path | None = None) -> Provenance:
+    """What `setup` says is used where the recording's own file is missing or silent."""
+    sidecar = sidecar_of(recording)
+    known = read_record(sidecar, Provenance) if sidecar.exists() else Provenance()
+    if known.format_version > FORMAT_VERSION:
+        raise GazelineError(f"{sidecar} is from a newer Gazeline. Please upgrade.")
+    return replace(known, setup=known.setup.over(Setup.load(setup))) if setup else known
+
+
+def is_plain_file(path: Path) -> bool:
+    """A pipe or a device gets no files beside it."""
+    return (path.is_file() or not path.exists()) and not str(path).startswith("/dev/")
+
+
+@contextmanager
+def recording_to(
+    path: Path, provenance: Provenance, has_scene: bool = False
+) -> Iterator[GazeWriter]:
+    with suppress(GazelineError):  # the markers of a recording that is replaced go with it
+        if is_plain_file(path) and path.exists() and read_provenance(path).has_markers:
+            markers_path(path).unlink(missing_ok=True)
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        if is_plain_file(path):
+            write_json(sidecar_of(path), provenance)
+        yield GazeWriter(file, provenance.has_markers, has_scene)
+    if is_plain_file(path):
+        write_json(sidecar_of(path), replace(read_provenance(path), complete=True))
+
+
+def note_calibration(path: Path, profile: Profile) -> None:
+    """A client calibrated during the recording."""
+    quality = replace(profile.quality, set_aside=[])
+    if is_plain_file(path):
+        known = replace(read_provenance(path), calibration=quality, setup=profile.setup)
+        write_json(sidecar_of(path), known)

@@ -1,0 +1,132 @@
+"""A calibration that a client drives: `begin`, `show` for each target, then `finish`.
+
+The client's thread gives the commands and keeps time. The tracking thread adds the frames, and
+alone changes the tracker.
+"""
+
+import logging
+import math
+import threading
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from gazeline.core.errors import GazelineError
+from gazeline.core.points import Point
+from gazeline.model.reader import Reader
+from gazeline.model.runtime import Model
+from gazeline.personal.correction import Correction
+from gazeline.personal.fitting import fit_profile
+from gazeline.personal.looks import Glimpse, Look, spread, steadiest
+from gazeline.personal.profile import Profile
+from gazeline.tracking.observation import Tick
+from gazeline.tracking.tracker import Tracker
+
+log = logging.getLogger(__name__)
+MAX_FRAMES_A_TARGET = 120
+
+
+@dataclass(kw_only=True)
+class Target:
+    point_px: Point
+    from_s: float
+    until_s: float
+    glimpses: list[Glimpse] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    profile: Profile | None = None
+    """None if it failed, and nothing has changed."""
+    estimates_px: list[Point | None] = field(default_factory=list)
+    """For each target, where a fit to the others puts the gaze."""
+    error_px: float = 0.0
+
+
+class Calibration:
+    def __init__(self, tracker: Tracker) -> None:
+        self._tracker, self._lock = tracker, threading.Lock()
+        self._setup = tracker.setup_for_calibration
+        self._targets: list[Target] | None = None
+        self._gathering: ExitStack | None = None
+        self._made: Profile | None = None
+
+    def begin(self) -> None:
+        """The largest face in view is calibrated, and becomes the user."""
+        with self._lock:
+            self._targets = []
+
+    def show(self, point_px: Point, from_s: float, until_s: float) -> None:
+        """The eyes are on the point between these times of `time.perf_counter()`."""
+        with self._lock:
+            if self._targets is None:
+                raise GazelineError("No calibration has begun.")
+            self._targets.append(Target(point_px=point_px, from_s=from_s, until_s=until_s))
+
+    def cancel(self) -> None:
+        with self._lock:
+            self._targets = None
+
+    def finish(self) -> Outcome:
+        """Fits on the caller's thread. The tracker takes the profile after its next frame."""
+        with self._lock:
+            run = self._targets
+            targets = [replace(target, glimpses=list(target.glimpses)) for target in run or []]
+        outcome = self._fit(targets)
+        with self._lock:
+            if self._targets is run:  # neither cancelled nor begun again meanwhile
+                self._targets, self._made = None, outcome.profile
+        return outcome
+
+    def see(self, tick: Tick) -> Profile | None:
+        """On the tracking thread. Gives a new profile, once, as the tracker takes it."""
+        with self._lock:
+            made, self._made = self._made, None
+            if self._gathering and (self._targets is None or made):
+                self._gathering.close()
+                self._gathering = None
+            if made:
+                self._tracker.use(made)
+            if self._targets is not None and self._gathering is None:
+                self._gathering = ExitStack()
+                self._gathering.enter_context(self._tracker.calibrating(meet_anew=True))
+            elif self._targets:
+                self._gather(self._targets, tick)
+        return made
+
+    def _gather(self, targets: list[Target], tick: Tick) -> None:
+        for target in targets:
+            has_room = len(target.glimpses) < MAX_FRAMES_A_TARGET
+            if target.from_s <= tick.time_s < target.until_s and has_room:
+                target.glimpses += filter(None, [tick.glimpse()])
+
+    def _fit(self, targets: list[Target]) -> Outcome:
+        screen = self._setup.known_screen()
+        assert screen
+        reader = Reader(Model(self._tracker.model.path))  # the tracker's own is in use
+        looks = {
+            Look(steadiest(spread(t.glimpses, 30)), screen.in_camera(np.array(t.point_px))): number
+            for number, t in enumerate(targets)
+            if t.glimpses
+        }
+        estimates_px: list[Point | None] = [None] * len(targets)
+        try:
+            if 2 * len(looks) <= len(targets):
+                raise GazelineError("the eyes were seen at too few points.")
+            named = {look: f"point {number + 1}" for look, number in looks.items()}
+            profile = fit_profile(named, self._setup, reader, mirrored=self._tracker.mirrored)
+        except GazelineError as error:
+            log.warning("The calibration failed, and nothing changed: %s", error)
+            return Outcome(estimates_px=estimates_px)
+        misses_rad = Correction(profile.looks, profile.method, reader).left_out_rad()
+        for look, miss_rad in zip(profile.looks, misses_rad, strict=True):
+            estimates_px[looks[look]] = look.landing_px(miss_rad, screen)
+        errors_px = [
+            math.dist(estimate, target.point_px)
+            for estimate, target in zip(estimates_px, targets, strict=True)
+            if estimate
+        ]
+        log.info("%s", profile.quality.summary())
+        error_px = float(np.mean(errors_px or [0]))
+        return Outcome(profile=profile, estimates_px=estimates_px, error_px=error_px)

@@ -1,0 +1,1 @@
+"""Trust, smoothing, fixations, dwell and gestures: each written once, for every consumer."""
