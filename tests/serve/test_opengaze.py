@@ -110,6 +110,13 @@ def test_markers_are_safe_on_the_wire_and_whole_in_the_recording(device, hub, ma
     assert markers == [text, "stays"]
 
 
+def test_a_marker_of_0_is_kept_unless_it_signs_off(device, markers):
+    client = Client(device.port)
+    for value in "01020":
+        client.ask("SET", "USER_DATA", VALUE=value, DUR=1)
+    assert markers == [*"0102"]
+
+
 @given(st.lists(st.integers(0, 90), max_size=6))
 def test_messages_may_arrive_in_any_pieces(cuts):
     stream = b'<SET ID="A" STATE ="1"/><GET ID="B" />\r\nnonsense"/><GET ID="C"/>'

@@ -61,9 +61,14 @@ def test_two_objects_of_one_name_are_refused():
 def test_a_program_moves_an_object_while_it_runs():
     attention, ahead = Attention(Scene.load(write("room.toml", ROOM))), looking_at(0, (640, 0))
     attention.scene = attention.scene.moved("ball", (0, 0, 0)).moved(
-        "crate", np.array([1000, 0, 0])
+        "crate", np.array([[1000], [0], [0]])
     )
     assert attention.update(ahead).hit.name == "crate"
-    for name, place in (("cup", (0, 0, 0)), ("ball", (0, np.nan, 0)), ("ball", (1, 2))):
+    for name, place in (
+        ("cup", (0, 0, 0)),
+        ("ball", (0, np.nan, 0)),
+        ("ball", (1, 2)),
+        ("ball", None),
+    ):
         with pytest.raises(GazelineError, match=name):
             attention.scene.moved(name, place)

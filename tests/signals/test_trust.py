@@ -9,6 +9,7 @@ from helpers import SETUP, looking_at, rows, write
 
 from gazeline import Setup
 from gazeline.movements.events import find_events
+from gazeline.personal.quality import Quality
 from gazeline.recording.provenance import Provenance, recording_to
 
 LEFT, RIGHT = (300, 400), (1000, 400)
@@ -16,7 +17,7 @@ AREAS = "name,x_px,y_px,width_px,height_px\nleft,0,0,640,800\nright,640,0,640,80
 
 
 def record(samples):
-    known = Provenance(setup=Setup.load(write("setup.toml", SETUP)))
+    known = Provenance(setup=Setup.load(write("setup.toml", SETUP)), calibration=Quality(12, 1.9))
     with recording_to(Path("gaze.csv"), known) as writer:
         for sample in samples:
             writer.write(sample)
@@ -55,7 +56,10 @@ def test_in_a_recording_of_everyone_each_person_can_be_chosen(gazeline):
     record(sample for frame in both for sample in frame)
     assert shares(gazeline)[0] == ["100.0%", "0.0%"]
     assert shares(gazeline, "--person", 1)[0] == ["0.0%", "100.0%"]
-    assert "--person chooses among 0, 1" in shares(gazeline, "--person", 5)[2]
+    nobody = "export", "gaze.csv", "--to", "openface", "-o", "of.csv", "--person", 5
+    gazeline(*nobody, fails_with="--person chooses among 0, 1")
+    assert not Path("of.csv").exists()
+    assert ["1.9°" in shares(gazeline, "--person", n)[1] for n in (0, 1)] == [True, False]
     gazeline("export", "gaze.csv", "--to", "bids", "-o", "bids")
     sidecar = json.loads(next(Path("bids").rglob("*_physio.json")).read_text())
     assert sidecar["SamplingFrequency"] == pytest.approx(30, abs=0.01)

@@ -7,10 +7,13 @@ import numpy as np
 import pytest
 from eye_contact import contact_in_lens_faces, contact_in_lowest_looks
 from helpers import hopper, looking_at, read_video, rows, write, write_video
+from likeness import as_720p
 from people import TWIN
 
 from gazeline import Tracker, track
+from gazeline.face.signature import SAME, Gallery
 from gazeline.geometry.angles import angle_between
+from gazeline.personal.fitting import fit_profile
 from gazeline.tracking.contact import Contact
 
 WIDTH, HEIGHT, TILE = 1280, 480, 280
@@ -193,3 +196,34 @@ def test_whom_a_gaze_falls_on(at_mm, whom):
     places = (800, 0, 700), (-700, 0, 500)
     others = [replace(own, origin_mm=place, person=n) for n, place in enumerate(places, 1)]
     assert Contact().added_to(own, [own, *others], 4.5).looks_at_person == whom
+
+
+def test_the_owner_takes_over_from_someone_who_only_resembles_them(data, clips, p00):
+    """The likeness alone takes this woman for this man."""
+    clip = read_video(data / "blinks/small.mp4")
+    woman = [cv2.resize(image[:, 110:370], (TILE, 360)) for image in clip]
+    clips = clips | {"woman": woman + woman[::-1]}
+    tracker = Tracker(p00.setup)
+    seen = [tracker.observe(room(clips, n, second=800)).glimpse() for n in range(0, 72, 6)]
+    looks = {tracker.look_at((640, 0), one): "" for one in seen if one}
+    profile = fit_profile(looks, tracker.setup, tracker.reader)
+    paths = [{"woman": 200}] * 90 + [{"woman": 200, "second": 800}] * 75
+    images = (room(clips, n, **places) for n, places in enumerate(paths))
+    frames = tracked(images, "user", profile=profile)
+    assert (frames[0][0].person, frames[-1][0].person) == (0, 0)
+    assert [x_px(frames[n][0]) for n in (0, -1)] == pytest.approx([200, 800], abs=60)
+
+
+def test_a_face_that_only_resembles_the_owner_recentres_as_a_guest(data, p00, profile):
+    """Of these strangers, those whom a first sight takes for p00, but who are not like him."""
+    gallery, guests = Gallery(profile.signatures()), []
+    for path in sorted((data / "lens-faces").glob("*.jpg"))[:12]:
+        tracker = Tracker(profile=profile, model=TWIN)
+        seen = tracker.observe(as_720p(cv2.imread(str(path))), 0).glimpse()
+        if seen.person == 0 and gallery.distance(seen.signature) >= SAME:
+            look = tracker.look_at((640, 0), seen)
+            assert not tracker.learn((640, 0))
+            tracker.recentre_on(look, look)
+            guests.append(tracker.has_guest)
+    assert guests
+    assert all(guests)

@@ -14,10 +14,7 @@ def chosen_profiles(names: list[str] | None, live: bool) -> tuple[Path, ...]:
         return (home.profile_path(),) if live and home.profile_path().exists() else ()
     if names == ["none"]:
         return ()
-    paths = tuple(home.find_profile(name) for name in names)
-    if len({path.resolve() for path in paths}) < len(paths):
-        raise GazelineError("The same profile is given twice.")
-    return paths
+    return tuple(home.find_profile(name) for name in names)
 
 
 def chosen_profile(names: list[str] | None, live: bool) -> Path | None:

@@ -21,8 +21,7 @@ def say_done(output: Path, samples: OnePerson) -> None:
     if left_out := left_out_text(samples.doubts):
         say(left_out)
     if not samples.doubts[None] and samples.doubts[Doubt.STRANGER]:
-        numbers = ", ".join(map(str, sorted(samples.people)))
-        say(f"Person {samples.person} has no gaze. --person chooses among {numbers}.")
+        say(f"Person {samples.person} has no gaze. {samples.choices()}")
     say(f"Wrote {output}")
 
 
@@ -48,7 +47,7 @@ def export(
 
     samples = OnePerson(recording, person)
     if to == "bids":
-        known = read_provenance(recording, setup)
+        known = read_provenance(recording, setup).for_person(person)
         output = export_bids(Recording.of(samples), known, output, subject, task, force)
     else:
         check_output(output, [recording, markers_path(recording), setup], force)
@@ -78,6 +77,7 @@ def report(
     check_output(output, [recording, markers_path(recording), stimulus, areas, setup], force)
     picture = read_picture(stimulus) if stimulus else None
     listed = read_areas(areas) if areas else []
-    samples, known = OnePerson(recording, person), read_provenance(recording, setup)
+    samples = OnePerson(recording, person)
+    known = read_provenance(recording, setup).for_person(person)
     write_report(output, recording.name, Recording.of(samples), known, picture, listed)
     say_done(output, samples)

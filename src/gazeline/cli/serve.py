@@ -76,7 +76,6 @@ def serve(
 ) -> None:
     """Track live, and feed experiments, assistive software or robots."""
     from gazeline.app.target_process import TargetProcess
-    from gazeline.geometry.scene import SceneFile
     from gazeline.movements.attention import Attention
     from gazeline.recording.markers import markers_path
     from gazeline.recording.provenance import Provenance
@@ -108,7 +107,7 @@ def serve(
             "Screen points need the screen's size_px and size_mm: give --setup or --profile."
         )
     live = LiveTracking(tracker, open_live(source, camera_size(tracker), loop))
-    attention = Attention(SceneFile(scene), dwell_s, people) if scene else None
+    attention = Attention(scene, dwell_s, people) if scene else None
     with closing(Hub(tracker, attention)) as hub:
         ready = []
         if lsl:

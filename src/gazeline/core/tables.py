@@ -23,7 +23,7 @@ UNKNOWN = {"", "na", "n/a", "nan", "#n/a", "null", "none", "-"}
 
 def as_text(cell: str) -> str:
     """With an apostrophe in front if a spreadsheet would take the cell for a formula."""
-    return f"'{cell}" if FORMULA.match(cell) else cell
+    return f"'{cell}" if FORMULA.match(cell) and not PLAIN.fullmatch(cell) else cell
 
 
 def column_name(cell: str) -> str:

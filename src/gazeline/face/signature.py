@@ -24,6 +24,8 @@ CROP_PX = 96
 SIGNS = np.random.RandomState(0).choice([-1.0, 1.0], (len(LANDMARKS), 4, 32))  # a frozen stream
 COMPARED = 18  # the most alike landmarks count, so a hand, a mask or an eye patch does not
 
+FAMILIAR = 0.4
+"""Nearer than this, a face looks as it did earlier the same day."""
 SAME = 0.46
 """Nearer than this, two signatures are of one person."""
 OTHER = 0.54

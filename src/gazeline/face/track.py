@@ -10,7 +10,7 @@ from gazeline.core.arrays import Array
 from gazeline.face.life import Life
 from gazeline.face.mesh import Mesh
 from gazeline.face.search import Found
-from gazeline.face.signature import OTHER, SAME, Gallery
+from gazeline.face.signature import FAMILIAR, OTHER, SAME, Gallery
 
 USER = 0
 """The number of whoever calibrated or, with no profile, of whoever came first."""
@@ -18,6 +18,7 @@ CHECK_EVERY_S = 0.5
 JUMP = 0.01
 """A mean move of the landmarks, in sides of the face's region, that prompts a check of who."""
 NEAR = 0.6
+MOMENT_S, SAME_LIGHT_S = 1.0, 60.0
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -36,6 +37,7 @@ class Track:
     def __init__(self, number: int | None = None, signatures: Array | None = None) -> None:
         self.number = number
         """None until the face is first reported."""
+        self.has_profile = signatures is not None
         self.gallery = Gallery(signatures)
         self.life = Life()
         self.seen_beside: set[int] = set()
@@ -49,6 +51,10 @@ class Track:
         """The last one, of a track that has been seen."""
         assert self.last
         return self.last
+
+    @property
+    def is_expected(self) -> bool:
+        return self.number == USER or self.has_profile
 
     @property
     def was_just_checked(self) -> bool:
@@ -69,10 +75,13 @@ class Track:
     def is_near(self, face: Found) -> bool:
         return bool(self.last and self.last.mesh.region.distance_to(face.mesh.region) < NEAR)
 
-    def could_be(self, face: Found) -> bool:
-        """Less likeness will do in the place where it was lost, or for someone who is expected."""
-        is_likely = self.last is None or self.is_near(face)
-        return self.distance(face) < (OTHER if is_likely else SAME)
+    def could_be(self, face: Found, time_s: float) -> bool:
+        """Less likeness will do a moment after a loss, or once the light may have changed."""
+        away_s = abs(time_s - self.seen_s)
+        if away_s < MOMENT_S:
+            return self.distance(face) < (OTHER if self.is_near(face) else SAME)
+        is_owner_awaited = self.has_profile and away_s > SAME_LIGHT_S
+        return self.distance(face) < (SAME if is_owner_awaited else FAMILIAR)
 
     def begin(self, face: Found, time_s: float) -> None:
         """At a face that a search has found."""
@@ -100,6 +109,17 @@ class Track:
         # A turn, a hand or a lamp changes a face by degrees; a swap, from frame to frame.
         before = Gallery(self.sighting.signature[None]) if distance > OTHER else None
         return before is not None and before.distance(face.signature) > OTHER
+
+    def succeed(self, other: "Track", profile: Gallery) -> None:
+        """Takes the other's number and profile. The other becomes a face that was beside it."""
+        assert other.number is not None
+        for known in profile.signatures:
+            self.gallery.learn(known)
+        self.number, self.has_profile = other.number, other.has_profile
+        self.seen_beside.discard(other.number)
+        other.gallery = Gallery(other.sighting.signature[None])
+        other.number, other.has_profile = None, False
+        other.seen_beside.add(self.number)
 
     def has_met(self, other: "Track") -> bool:
         return other.number in self.seen_beside or self.number in other.seen_beside

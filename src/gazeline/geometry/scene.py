@@ -121,12 +121,12 @@ class Scene(Section, frozen=True):
         thing = next((thing for thing in listed if thing["name"] == name), None)
         if thing is None:
             raise GazelineError(f"The scene has no object named {name}.")
-        thing["centre_mm"] = [float(value) for value in centre_mm]
-        if rotation_rad is not None:
-            thing["rotation_rad"] = [float(value) for value in rotation_rad]
         try:
+            thing["centre_mm"] = np.ravel(centre_mm).astype(float).tolist()
+            if rotation_rad is not None and "radius_mm" not in thing:
+                thing["rotation_rad"] = np.ravel(rotation_rad).astype(float).tolist()
             return msgspec.convert(fields, Scene)
-        except msgspec.ValidationError as error:
+        except (msgspec.ValidationError, TypeError, ValueError) as error:
             raise GazelineError(f"{name} cannot be put there: {error}") from None
 
     def looked_at(self, origin_mm: Triple, direction: Triple, error_deg: float) -> Hit | None:

@@ -40,8 +40,10 @@ def grid_looks(stage: Stage) -> Flow[list[Look]]:
     return list(looks.values())
 
 
-def is_mostly_the_users(looks: Sequence[Look]) -> bool:
-    return 2 * sum(look.person == USER for look in looks) > len(looks)
+def of_one_face(looks: Sequence[Look]) -> list[Look]:
+    """The user's, if most are theirs, or else the rest."""
+    users = [look for look in looks if look.person == USER]
+    return users if 2 * len(users) > len(looks) else [look for look in looks if look not in users]
 
 
 def calibrate(stage: Stage, method: str | None = None, moving: bool = False) -> Flow[Check | None]:
@@ -78,11 +80,9 @@ def calibrate(stage: Stage, method: str | None = None, moving: bool = False) -> 
     looks += result.looks.values()  # once scored, the check's looks may help too
     if before is None:
         tracker.use(fit(looks))
-    elif is_mostly_the_users(looks):
-        tracker.use(fit([look for look in looks if look.person == USER]))
     else:
-        strangers = [look for look in looks if look.person != USER]
-        tracker.use_for_guest(strangers[-1].person, fit(strangers))
+        own = of_one_face(looks)
+        tracker.use_for(own[-1].person, fit(own))
     stage.keep_profile(is_new=True)
     yield from wait(result.view(closing_words(result, tracker.has_guest)), RESULT_SHOWN_S)
     return result

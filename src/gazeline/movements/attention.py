@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import get_args
 
+from gazeline.core.errors import GazelineError
 from gazeline.face.track import USER
 from gazeline.geometry.scene import Hit, Scene, SceneFile
 from gazeline.personal.profile import Profile, expected_error_deg
@@ -31,8 +34,12 @@ class Attention:
     """
 
     def __init__(
-        self, scene: Scene | SceneFile, dwell_s: float = 0.8, people: Whom = "user"
+        self, scene: Scene | SceneFile | str | Path, dwell_s: float = 0.8, people: Whom = "user"
     ) -> None:
+        if people not in get_args(Whom) or not dwell_s > 0:
+            raise GazelineError("people must be user or all, and dwell_s above zero.")
+        if isinstance(scene, str | Path):
+            scene = SceneFile(Path(scene))
         self._file = scene if isinstance(scene, SceneFile) else None
         self.scene = scene.scene if isinstance(scene, SceneFile) else scene
         self._dwell_s, self._people = dwell_s, people

@@ -8,7 +8,7 @@ import numpy as np
 
 from gazeline.core.arrays import Array
 from gazeline.core.points import Point
-from gazeline.face.signature import Gallery
+from gazeline.face.signature import SAME, Gallery
 from gazeline.geometry.screen import Screen
 from gazeline.personal.looks import Look
 from gazeline.personal.profile import Profile
@@ -57,6 +57,9 @@ class FitWatch:
         """A click must be near the gaze. A large recentring needs a second that agrees with it."""
         miss = np.degrees(miss_rad)
         if look.kind == "click":
+            # A face that is tracked on little likeness must not make itself the owner's.
+            if self._gallery.distance(look.glimpses[0].signature) >= SAME:
+                return False
             self._misses_deg.append(miss)
             self._review()
             return bool(np.linalg.norm(miss) < MAX_CLICK_MISS_DEG)

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from gazeline.core.errors import GazelineError
 from gazeline.face.track import USER
 from gazeline.recording.gaze_csv import read_rows
 from gazeline.recording.markers import Marker, markers_path, read_markers
@@ -28,6 +29,11 @@ class OnePerson:
             doubt = doubt_about(own, self.person)
             self.doubts[doubt] += 1
             yield believed(own, doubt)
+        if self.person != USER and self.person not in self.people:
+            raise GazelineError(f"{self.path} has no person {self.person}. {self.choices()}")
+
+    def choices(self) -> str:
+        return f"--person chooses among {', '.join(map(str, sorted(self.people or {USER})))}."
 
     @property
     def markers(self) -> list[Marker]:

@@ -39,7 +39,7 @@ def annotate(
     if samples[0].gaze_rad:
         pitch, yaw = np.degrees(samples[0].gaze_rad)
         label = f"pitch {pitch:+z.0f}  yaw {yaw:+z.0f}  confidence {samples[0].confidence:.2f}"
-    draw_label(image, label, (0, 0))
+    draw_label(image, f"{samples[0].person}: {label}" if len(samples) > 1 else label, (0, 0))
     return image
 
 

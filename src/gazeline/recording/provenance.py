@@ -19,12 +19,19 @@ from gazeline.tracking.tracker import Tracker
 FORMAT_VERSION = 1
 
 
+def quality_of(profile: Profile) -> Quality:
+    """Without the looks that were set aside, whose reasons name files."""
+    return replace(profile.quality, set_aside=[])
+
+
 class Provenance(Struct, frozen=True, kw_only=True):
     format_version: int = FORMAT_VERSION
     setup: Setup = Setup()
     model: str | None = None
     model_identity: str | None = None
     calibration: Quality | None = None
+    other_calibrations: list[Quality] = []
+    """Of persons 1, 2 and so on."""
     mirrored: bool = False
     source: str | None = None
     source_key: str | None = None
@@ -37,15 +44,20 @@ class Provenance(Struct, frozen=True, kw_only=True):
 
     @classmethod
     def of(cls, tracker: Tracker, source: str) -> "Provenance":
-        quality = tracker.profile.quality if tracker.profile else None
         return cls(
             setup=tracker.setup,
             model=tracker.model.name,
             model_identity=tracker.model.identity,
-            calibration=quality and replace(quality, set_aside=[]),
+            calibration=quality_of(tracker.profile) if tracker.profile else None,
+            other_calibrations=[quality_of(other) for other in tracker.other_profiles],
             mirrored=tracker.mirrored,
             source=Path(source).name.encode(errors="backslashreplace").decode(),
         )
+
+    def for_person(self, number: int) -> "Provenance":
+        """With that person's calibration, if they had one."""
+        each = [self.calibration, *self.other_calibrations]
+        return replace(self, calibration=each[number] if number < len(each) else None)
 
 
 def sidecar_of(recording: Path) -> Path:
@@ -83,7 +95,6 @@ def recording_to(
 
 def note_calibration(path: Path, profile: Profile) -> None:
     """A client calibrated during the recording."""
-    quality = replace(profile.quality, set_aside=[])
     if is_plain_file(path):
-        known = replace(read_provenance(path), calibration=quality, setup=profile.setup)
+        known = replace(read_provenance(path), calibration=quality_of(profile), setup=profile.setup)
         write_json(sidecar_of(path), known)

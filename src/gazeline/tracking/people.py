@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gazeline.core.picture import Picture
-from gazeline.face.follow import MOST_REMEMBERED
+from gazeline.face.register import MOST_REMEMBERED
 from gazeline.face.track import USER, Face
 from gazeline.geometry.setup import Setup
 from gazeline.model.reader import Reader

@@ -33,6 +33,11 @@ Profiles = Profile | str | Path | Sequence[Profile | str | Path] | None
 
 def opened(given: Profiles) -> list[Profile]:
     listed = [given] if isinstance(given, Profile | str | Path) else given or []
+    if not all(isinstance(one, Profile | str | Path) for one in listed):
+        raise GazelineError("Each profile must be a Profile or its file.")
+    distinct = {one if isinstance(one, Profile) else Path(one).resolve() for one in listed}
+    if len(distinct) < len(listed):
+        raise GazelineError("The same profile is given twice.")
     return [one if isinstance(one, Profile) else Profile.load(one) for one in listed]
 
 
@@ -66,7 +71,7 @@ class Tracker:
         self._check(profiles, mirrored)
         self.mirrored = any(one.mirrored for one in profiles) if mirrored is None else mirrored
         self._frames, self._numbers = count(), count(max(1, len(profiles)))
-        self._others, self._is_calibrating = profiles[1:], False
+        self.other_profiles, self._is_calibrating = profiles[1:], False
         self._start_with(profiles, self._given)
 
     def _check(self, profiles: list[Profile], mirrored: bool | None) -> None:
@@ -195,7 +200,7 @@ class Tracker:
     def recentre_on(self, first: Look, second: Look) -> None:
         """On one face's two looks that agree on a shift. An unrecognised one becomes the guest."""
         assert self.profile and first.person == second.person
-        number = first.person
+        number = first.person or self._follower.register.confirm_user()
         if number not in (USER, self._people.guest):
             self._people.admit(number, self._people[USER].profile or self.profile)
         fitted = self._people[number].fitted
@@ -205,13 +210,17 @@ class Tracker:
     def use(self, profile: Profile | None) -> None:
         """Go on with another profile for the user, or with none. Faces are met anew."""
         if profile:
-            self._start_with([profile, *self._others], self._given)
+            self._start_with([profile, *self.other_profiles], self._given)
         else:
             self._start_with([], self.setup_for_calibration)
 
-    def use_for_guest(self, number: int, profile: Profile) -> None:
-        """The face of this number acts as the user, until the owner's is seen again."""
-        self._people.admit(number, profile)
+    def use_for(self, number: int, profile: Profile) -> None:
+        """A new profile of this face's. Unless that is the owner's, it is a guest's."""
+        number = number or self._follower.register.confirm_user()
+        if number == USER:
+            self.use(profile)
+        else:
+            self._people.admit(number, profile)
 
     @property
     def setup_for_calibration(self) -> Setup:

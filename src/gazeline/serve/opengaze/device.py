@@ -1,5 +1,6 @@
 """The tracker as Open Gaze clients see it: its settings, records and markers."""
 
+import time
 from collections import deque
 
 from gazeline.serve.hub import Hub, Outlet, Update
@@ -75,7 +76,7 @@ class OpenGaze(Outlet):
                 client.switches.discard(switch)
             return {"STATE": int(switch in client.switches)}
         if name == "USER_DATA":
-            return {"VALUE": self._standing if values is None else self._mark(values)}
+            return {"VALUE": self._standing if values is None else self._mark(client, values)}
         (width, height), (camera_width, camera_height) = self._screen.size_px, self._camera_px
         fixed: dict[str, dict[str, object]] = {
             "SCREEN_SIZE": {"X": 0, "Y": 0, "WIDTH": width, "HEIGHT": height},
@@ -85,9 +86,14 @@ class OpenGaze(Outlet):
         }
         return {"VALUE": IDENTITY[name]} if name in IDENTITY else fixed[name]
 
-    def _mark(self, values: dict[str, str]) -> str:
+    def _mark(self, client: Client, values: dict[str, str]) -> str:
         text = values["VALUE"]
+        # 0 clears a lasting marker, and PyGaze signs off with a brief one. Any other is meant.
+        if text == "0" and values.get("DUR") == "1":
+            client.zeros_s = [*client.zeros_s[-MAX_WAITING_MARKERS:], time.perf_counter()]
         if text not in ("", "0"):
+            while client.zeros_s:
+                self._hub.mark("0", client.zeros_s.pop(0))
             self._hub.mark(text)
             self._once.append(token(text))  # so that even a quick run of markers loses none
         if values.get("DUR") != "1":

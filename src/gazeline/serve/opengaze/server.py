@@ -20,6 +20,8 @@ class Client:
     def __init__(self, writer: asyncio.StreamWriter) -> None:
         self.writer = writer
         self.switches: set[str] = set()
+        self.zeros_s: list[float] = []
+        """When it sent markers of 0 that have not been followed by another yet."""
 
     def send(self, message: bytes, droppable: bool = False) -> None:
         """A client far behind misses records; one that lets replies pile up too is cut off."""
