@@ -65,6 +65,13 @@ def test_bids_has_a_row_for_each_marker_however_their_file_was_saved(gazeline, m
         assert onsets() == pytest.approx(marked)
 
 
+def test_a_recording_that_an_error_ends_is_not_complete(marked):
+    assert read_provenance(Path("gaze.csv")).complete
+    with pytest.raises(OSError), recording_hub():
+        raise OSError
+    assert not read_provenance(Path("gaze.csv")).complete
+
+
 def test_markers_are_kept_if_no_frame_ever_came():
     with recording_hub() as hub:
         hub.mark("alone")

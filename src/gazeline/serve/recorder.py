@@ -1,6 +1,7 @@
 """The hub's outlets that write: the recording with its markers, dwell events, and the profile."""
 
 import json
+import sys
 import time
 from collections import deque
 from collections.abc import Sequence
@@ -55,10 +56,10 @@ class Recorder(Outlet):
         note_calibration(self._path, profile)
 
     def close(self) -> None:
-        with self._files:
-            if self._start_s is None:
-                self._start_clock(self._opened_s)
-            self._write(self._look_ahead.finish())
+        if self._start_s is None:
+            self._start_clock(self._opened_s)
+        self._write(self._look_ahead.finish())
+        self._files.__exit__(*sys.exc_info())  # after an error, the recording is not complete
 
     def _start_clock(self, time_s: float) -> None:
         self._start_s = time_s
