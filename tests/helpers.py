@@ -23,18 +23,31 @@ def hopper():
     return cv2.imread(str(portrait()))
 
 
-def write_video(path, images, times_ms=None, codec="libx264", rotation=0, options=None, quality=0):
+def write_video(
+    path,
+    images,
+    times_ms=None,
+    codec="libx264",
+    rotation=0,
+    options=None,
+    quality=0,
+    rate=30,
+    prepare=None,
+):
+    """`prepare` is given the stream before its first frame."""
     with av.open(str(path), "w", options=options or {}) as container:
         settings = {
             "libx264": {"qp": str(quality), "preset": "ultrafast"},
             "libx265": {"preset": "ultrafast", "x265-params": "log-level=none"},
         }
-        stream = container.add_stream(codec, 30, settings.get(codec, {}))
+        stream = container.add_stream(codec, rate, settings.get(codec, {}))
         stream.codec_context.pix_fmt = "yuv420p"
         if times_ms:
             stream.codec_context.time_base = Fraction(1, 1000)
         if rotation:
             stream.set_display_rotation(rotation)
+        if prepare:
+            prepare(stream)
         for number, image in enumerate(images):
             if number == 0:
                 stream.codec_context.height, stream.codec_context.width = image.shape[:2]

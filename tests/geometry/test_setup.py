@@ -142,3 +142,18 @@ def test_mirror_poses_that_cannot_decide_are_refused(gazeline, tilts, advice):
     photos = mirror_photos(gazeline, Screen.with_camera_at((1280, 800), (286.5, 179)), tilts)
     gazeline("setup", "screen", *photos, "-o", "setup.toml", fails_with=advice)
     assert Setup.load("setup.toml").screen.rotation_rad is None
+
+
+def test_a_new_size_keeps_a_measured_pose_and_renews_a_guessed_one(gazeline):
+    def screen(*options, **outcome):
+        gazeline("setup", "screen", "-o", "s.toml", *options, **outcome)
+        return Setup.load("s.toml").screen
+
+    screen("--size-px", "1280x800", "--size-mm", "286x179")
+    assert screen("--size-mm", "400x250").translation_mm[0] == 200
+    stated = screen("--camera", "bottom", "--tilt-deg", -10)
+    resized = screen("--size-px", "2560x1600")
+    assert (resized.size_px, resized.translation_mm) == ((2560, 1600), stated.translation_mm)
+    turns = [Setup(known).known_screen().rotation for known in (resized, stated)]
+    assert turns[0] == pytest.approx(turns[1], abs=1e-5)
+    assert screen("--inches", 13, fails_with="--camera or --mirror") == resized

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import cv2
@@ -6,7 +7,7 @@ import pytest
 from helpers import SETUP, spreadsheet_forms, write, write_video
 from people import TWIN
 
-from gazeline import Tracker, calibrate
+from gazeline import GazelineError, Tracker, calibrate
 from gazeline.personal import home, timing
 from gazeline.personal.regression import Cues, Polynomial, Process
 
@@ -167,11 +168,11 @@ def test_the_lag_behind_a_moving_target_is_found(lag_s):
     gaze = 0.8 * np.c_[
         -np.arctan2(y, np.hypot(x, 500)), -np.arctan2(x, 500)
     ] + np.random.default_rng(0).normal(0.03, 0.01, (len(times), 2))
-    targets, found_s = timing.align(
+    aligned = timing.align(
         timing.Trace(times, np.tile([0, 0, 500], (len(times), 1)), gaze), times, path(times)
     )
-    assert found_s == pytest.approx(lag_s, abs=0.025)
-    assert 30 < len(timing.into_looks(targets)) < 100
+    assert aligned.lag_s == pytest.approx(lag_s, abs=0.025)
+    assert 30 < len(timing.into_looks(aligned.targets_mm)) < 100
 
 
 def cues(gaze):
@@ -199,3 +200,75 @@ def test_left_out_misses_are_those_of_fits_without_the_look():
     assert Process(cues(gaze), residual, np.zeros(9)).left_out[0] == pytest.approx(
         residual[0] - without, abs=0.05
     )
+
+
+def test_a_list_cannot_recentre_away_a_profile(gazeline, looks_csv, profile):
+    profile.save("me.profile")
+    before = Path("me.profile").read_bytes()
+    options = "--setup", "setup.toml", "--recentre", "-o", "me.profile"
+    gazeline("calibrate", "--from", looks_csv(), *options, fails_with="take no --from")
+    assert Path("me.profile").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda px: 99 * px / (1280, 800), "percent"),
+        (lambda px: px / 2.5, "physical pixels"),
+        (lambda px: px * (1, -1) + (0, 800), "from the top"),
+    ],
+)
+def test_targets_in_other_units_are_named(gazeline, looks_csv, p00, sitting, change, message):
+    listed = looks_csv(change(p00.targets_px[sitting[0]]))
+    gazeline("calibrate", "--from", listed, "--setup", "setup.toml", fails_with=message)
+
+
+def filmed(p00, sitting, listing, late_s=0.0, hold_s=1.2, change=lambda image: image):
+    """The eyes arrive 0.3 s late. Before and after the targets, they are elsewhere."""
+    frames = [sitting[0][5], *sitting[0], sitting[0][0]]
+    images = [change(cv2.resize(p00.image(n), (640, 360))) for n in frames]
+    places = np.floor((np.arange(0, 12 * hold_s + 8, 0.1) - 3.3 - late_s) / hold_s + 1e-6) + 1
+    shown = [images[int(place)] for place in places.clip(0, 13)]
+    video = write_video("clip.mp4", shown, list(range(0, 100 * len(shown), 100)), quality=12)
+    steps = np.arange(0, hold_s - 0.01, 0.1) if listing == "frames" else [0]
+    lines = [
+        f"{3 + hold_s * n + step:.2f},{x},{y},"
+        + (f"{3 + hold_s * (n + 1):.2f}" * (listing == "ends"))
+        for n, (x, y) in enumerate(p00.targets_px[sitting[0]])
+        for step in steps
+    ]
+    return write("looks.csv", "\n".join(["time_s,x_px,y_px,end_s", *lines])), video
+
+
+@pytest.mark.parametrize(("listing", "hold_s"), [("onsets", 0.8), ("ends", 0.8), ("ends", 0.7)])
+def test_frames_after_the_last_target_are_not_its(looks_csv, p00, sitting, listing, hold_s):
+    made = calibrate(*filmed(p00, sitting, listing, hold_s=hold_s), setup="setup.toml")
+    assert (len(made.looks), made.quality.set_aside, made.quality.corrected) == (12, [], [])
+
+
+def test_a_row_ends_where_it_says():
+    stays_s = timing.holds_s(np.array([0, 5, 10.0]), np.array([1, np.nan, 14]))
+    assert stays_s.tolist() == [1, timing.LONGEST_HOLD_S, 4]
+
+
+@pytest.mark.parametrize("listing", ["onsets", "frames"])
+@pytest.mark.parametrize("late_s", [1, -2, 2.4])
+def test_a_late_or_early_video_is_found_and_reported(looks_csv, p00, sitting, listing, late_s):
+    made = calibrate(*filmed(p00, sitting, listing, late_s), setup="setup.toml")
+    size, way = re.search(r"about ([\d.]+) s (\w+)", made.quality.summary()).groups()
+    assert float(size) * (1 if way == "late" else -1) == pytest.approx(late_s, abs=0.25)
+    assert mean_error(p00, sitting[1][:20], made) < 2.8
+
+
+def test_a_mirrored_and_turned_video_is_put_right_and_remembered(looks_csv, p00, sitting):
+    def spoil(image):
+        return np.rot90(image[:, ::-1])
+
+    given = filmed(p00, sitting, "onsets", change=spoil)
+    calibrate(*given, setup="setup.toml", rotate=90).save("me.profile")
+    tracker, frames = Tracker(profile="me.profile"), sitting[1][:20]
+    assert "mirror image" in tracker.profile.quality.summary()
+    errors = [p00.error_deg(n, tracker.process(spoil(p00.image(n))).screen_px) for n in frames]
+    assert np.mean(errors) < 2.8
+    with pytest.raises(GazelineError, match="--mirrored"):
+        calibrate(*given, setup="setup.toml", rotate=90, mirrored=False)

@@ -13,6 +13,7 @@ from gazeline import GazelineError, Profile, Setup, Tracker
 from gazeline.geometry.setup import ScreenSetup
 from gazeline.personal import fit_watch, home
 from gazeline.personal.profile import MAX_LOOKS
+from gazeline.personal.quality import Quality
 
 VERSION_1 = Path(__file__).parents[1] / "fixtures/version-1.profile"
 
@@ -181,3 +182,33 @@ def test_one_eye_alone_ignores_the_other(p00, sitting, profile, eyes):
         assert has_gaze == (eyes == "left", eyes == "right")
         errors.append(p00.error_deg(frame, sample.screen_px))
     assert np.mean(errors) < 3
+
+
+def test_the_good_profile_outlasts_any_number_of_poor_ones(gazeline):
+    good = Profile.load(VERSION_1)
+    home.save_calibration(good, home.profile_path())
+    for _ in range(home.MOST_EARLIER + 5):
+        home.save_calibration(replace(good, quality=Quality(6, 9.0, 90.0)), home.profile_path())
+    assert len(home.saved_profiles()) == home.MOST_EARLIER + 2
+    assert "earlier-1 " in gazeline("profile", "list").out
+    gazeline("profile", "restore", "earlier-1")
+    assert Profile.load(home.profile_path()).quality == good.quality
+    assert Profile.load(home.profile_path("previous")).quality.error_deg == 9
+
+
+SPOILS = [lambda a: a[:-1], lambda a: a[..., None], lambda a: a.astype(str), lambda a: a.ravel()[0]]
+
+
+@pytest.mark.parametrize("spoil", [*SPOILS, lambda a: np.full(a.shape, np.nan)])
+def test_any_spoiled_array_is_refused_or_made_again(p00, profile, spoil):
+    profile.save("whole.profile")
+    image, arrays = p00.image(0), dict(np.load("whole.profile"))
+    point = Tracker(profile=profile, model=TWIN).process(image).screen_px
+    for name in arrays.keys() - {"header"}:
+        np.savez("bad.npz", **arrays | {name: spoil(arrays[name])})
+        if name.startswith("reading_"):
+            again = Tracker(profile="bad.npz", model=TWIN).process(image).screen_px
+            assert again == pytest.approx(point, abs=5), name
+        elif not np.array_equal(spoil(arrays[name]), arrays[name]):
+            with pytest.raises(GazelineError, match="damaged"):
+                Profile.load("bad.npz")

@@ -220,3 +220,17 @@ def test_calibrating_again_takes_todays_geometry(p00, profile):
         tick = live.step(user.frame())
         runner.step(Moment(time_s=user.time_s, tick=tick))
     assert [made.setup for made in kept] == [today] != [profile.setup]
+
+
+def test_a_first_calibration_finds_that_the_camera_mirrors(p00):
+    from replay import ReplayUser
+
+    user, stage = ReplayUser(p00, rate_hz=6), Stage(Tracker(p00.setup, model=TWIN))
+    live, runner = LiveTracking(stage.tracker, user), Runner(calibrating.calibrate(stage))
+    while not runner.is_finished:
+        user.choose(runner.view, "")
+        frame = user.frame()
+        tick = live.step(Frame(frame.picture.mirrored(), frame.time_s))
+        runner.step(Moment(time_s=user.time_s, tick=tick))
+    assert stage.tracker.profile.mirrored
+    assert stage.tracker.profile.quality.error_deg < 3

@@ -1,3 +1,4 @@
+import base64
 import gzip
 import json
 import subprocess
@@ -11,7 +12,7 @@ import pytest
 from helpers import SETUP, looking_at, rows, spreadsheet_forms, write
 
 from gazeline import Setup
-from gazeline.analysis.measures import Area, data_quality, time_in_areas
+from gazeline.analysis.measures import Area, data_quality, read_areas, time_in_areas
 from gazeline.personal.quality import Quality
 from gazeline.recording.one_person import OnePerson
 from gazeline.recording.provenance import Provenance, recording_to, sidecar_of
@@ -165,3 +166,47 @@ def test_a_spreadsheets_copy_gives_the_same_events(gazeline, recording):
     for name, text in spreadsheet_forms(recording.read_text()).items():
         gazeline("export", write("saved.csv", text), "--to", "events", "-o", "again.csv", "--force")
         assert rows("again.csv") == rows("clean.csv"), name
+
+
+def test_an_area_counts_only_in_its_own_time(gazeline, recording):
+    header = "name,x_px,y_px,width_px,height_px"
+    areas = write(
+        "areas.csv", f"{header},start_s,end_s\nlate,0,0,1280,800,2,2.5\nall,0,0,1280,800\n"
+    )
+    late, whole = time_in_areas(Recording.of(OnePerson(recording)), read_areas(areas))
+    assert (late.time_s, late.share, whole.time_s) == pytest.approx((0.5, 1, 2.9), abs=0.01)
+    for more, message in (
+        ("trial\na,0,0,9,9,2", "by its trial"),
+        ("start_ms\na,0,0,9,9,2", "start_s"),
+    ):
+        gazeline(
+            "report", recording, "--areas", write(areas, f"{header},{more}"), fails_with=message
+        )
+    gazeline(
+        "report",
+        recording,
+        "--areas",
+        write(areas, f"{header}\na,0,0,.5,1"),
+        fails_with="fractions",
+    )
+
+
+def test_a_long_page_is_no_stimulus(gazeline, recording):
+    cv2.imwrite("page.png", np.zeros((4000, 1280, 3), np.uint8))
+    gazeline("report", recording, "--stimulus", "page.png", fails_with="another shape")
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_names_in_any_script_are_drawn_as_text(gazeline, recording):
+    areas = write("areas.csv", "name,x_px,y_px,width_px,height_px\n左の絵,0,0,640,800\n")
+    gazeline("report", recording, "--areas", areas)
+    picture = Path("report.html").read_text().split("svg+xml;base64,")[1].split('"')[0]
+    assert "左の絵" in base64.b64decode(picture).decode()
+
+
+def test_a_report_says_that_its_run_was_cut_short(gazeline, recording):
+    assert "cut short" not in gazeline("report", recording).err
+    sidecar = sidecar_of(recording)
+    sidecar.write_text(sidecar.read_text().replace('"complete": true', '"complete": false'))
+    assert "cut short" in gazeline("report", recording, "--force").err
+    assert "cut short" in Path("report.html").read_text()

@@ -7,12 +7,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 from helpers import SETUP, listener, looking_at, rows, spreadsheet_forms, tick_of, write
+from hypothesis import given
+from hypothesis import strategies as st
 from people import TWIN
 
 from gazeline import Profile, Setup, Tracker
 from gazeline.geometry.scene import SceneFile
 from gazeline.movements.attention import Attention
+from gazeline.recording.one_person import OnePerson
 from gazeline.recording.provenance import Provenance, read_provenance
+from gazeline.recording.recorded import Recording
 from gazeline.serve.hub import Hub
 from gazeline.serve.recorder import DwellPrinter, ProfileSaver, Recorder
 from gazeline.serve.udp import OpenTrack
@@ -49,7 +53,7 @@ def test_each_marker_keeps_its_own_time_and_row(marked):
     assert [float(row["time_s"]) for row in found] == pytest.approx(marked)
     assert found[2]["marker"] == "'=two, a\rline"
     cells = [row["marker"] for row in rows("gaze.csv")]
-    assert cells == ["before", "one | =two, a line", "in the dark", "", ""]
+    assert cells == ["before", "one | =two, a\rline", "in the dark", "", ""]
 
 
 def test_bids_has_a_row_for_each_marker_however_their_file_was_saved(gazeline, marked):
@@ -163,3 +167,21 @@ def test_a_cancelled_calibration_brings_the_profile_back(p00, profile):
         command()
         hub.step(hub.tracker.observe(p00.image(0), 0))
         assert hub.tracker.profile is expected
+
+
+@given(
+    st.lists(
+        st.text(
+            st.sampled_from("a1-=+@' \t\r\n\",;|é\0") | st.characters(codec="utf-8"), min_size=1
+        )
+    )
+)
+def test_any_markers_text_comes_back_unchanged(texts):
+    with recording_hub() as hub:
+        for n, text in enumerate(texts):
+            hub.mark(text, n)
+            hub.step(tick_of(looking_at(n, HERE)))
+        hub.step(tick_of(looking_at(len(texts), HERE)))
+    recording = Recording.of(OnePerson(Path("gaze.csv")))
+    assert [marker.text for marker in recording.markers] == texts
+    assert len(recording.times_s) == len(texts) + 1

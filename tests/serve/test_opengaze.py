@@ -144,6 +144,24 @@ def test_an_endless_message_or_a_web_request_is_cut_off(device, hub, markers, se
 
 
 @pytest.mark.parametrize(
+    "pieces", [[b"HEAD / "], [b"PATCH / "], [b"PO", b"ST / "], [b"<", b"html>"]]
+)
+def test_only_what_starts_as_the_protocol_is_obeyed(device, markers, pieces):
+    client = Client(device.port)
+    with suppress(ConnectionError):
+        for piece in [*pieces, b'"/><SET ID="USER_DATA" VALUE="x" />']:
+            client.socket.sendall(piece)
+            time.sleep(0.03)
+        assert client.lines.readline() == b""
+    assert markers == []
+    slow = Client(device.port)
+    for piece in (b"\r\n", b"<", b"GE", b'T ID="PRODUCT_ID" />'):
+        slow.socket.sendall(piece)
+        time.sleep(0.03)
+    assert slow.read()["VALUE"] == "Gazeline"
+
+
+@pytest.mark.parametrize(
     ("name", "values"),
     [
         ("NO_SUCH", {}),

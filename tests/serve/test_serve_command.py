@@ -8,11 +8,15 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from unittest.mock import MagicMock
 
+import numpy as np
 import pytest
 from helpers import COMMAND, SETUP, listener, looking_at, rows, tick_of, write
 from scipy.spatial.transform import Rotation
 
 from gazeline import Profile, Tracker
+from gazeline.interact.keeper import Keeper
+from gazeline.interact.settings import Settings
+from gazeline.personal import home
 from gazeline.serve.hub import Hub
 from gazeline.serve.lsl import THIS_MACHINE_ONLY
 from gazeline.serve.udp import OptiKey
@@ -200,3 +204,51 @@ def test_the_ros_example_has_ross_axes(monkeypatch):
     assert pose.position == {"x": 0.5, "y": -0.1, "z": -0.2}
     sight = Rotation.from_quat(list(pose.orientation.values())).apply([1, 0, 0])
     assert sight == pytest.approx((forward, -right, -down))
+
+
+LSL_HEADER = """
+import pylsl
+(stream,) = pylsl.resolve_byprop("type", "Gaze", timeout=20)
+print(pylsl.StreamInlet(stream).info().as_xml())
+"""
+
+
+def test_pyxdf_keeps_the_true_times_when_the_rate_falls(data, monkeypatch):
+    import pyxdf
+
+    def chunk(tag, content):
+        return struct.pack("<BIH", 4, 2 + len(content), tag) + content
+
+    monkeypatch.setenv("LSLAPICFG", str(write("lsl.cfg", THIS_MACHINE_ONLY).resolve()))
+    with serving(data, "--lsl"):
+        header = example(write("client.py", LSL_HEADER).resolve()).encode()
+    times_s = np.cumsum([1 / 30] * 300 + [1 / 2] * 20 + [1 / 15] * 300)
+    samples = b"".join(struct.pack("<B10d", 8, time_s, *range(9)) for time_s in times_s)
+    Path("run.xdf").write_bytes(
+        b"XDF:"
+        + chunk(1, b"<info><version>1.0</version></info>")
+        + chunk(2, struct.pack("<I", 1) + header)
+        + chunk(3, struct.pack("<IBI", 1, 4, len(times_s)) + samples)
+    )
+    (stream,), _ = pyxdf.load_xdf("run.xdf", synchronize_clocks=False)
+    assert stream["time_stamps"] == pytest.approx(times_s)
+
+
+def test_lsl_refuses_an_address_that_it_cannot_keep_to(gazeline, data):
+    options = "--source", data / "videos/one-face.mp4", "--lsl", "--host", "127.0.0.2"
+    gazeline("serve", *options, fails_with="cannot listen on 127.0.0.2 alone")
+
+
+@pytest.mark.parametrize(
+    ("in_profile", "chosen", "opened"), [(1, 2, "1"), (None, 2, "2"), (None, None, "0")]
+)
+def test_the_camera_is_the_profiles(gazeline, monkeypatch, in_profile, chosen, opened):
+    made = Profile.load(EXAMPLES.parent / "tests/fixtures/version-1.profile")
+    Keeper(home.profile_path(), in_profile)(made, is_new=True)
+    Settings(camera=chosen).save()
+    names = []
+    monkeypatch.setattr(
+        "gazeline.sources.live.open_live", lambda name, *_: names.append(name) or []
+    )
+    gazeline("serve", "--record", "gaze.csv")
+    assert names == [opened]

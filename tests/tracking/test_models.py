@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -63,3 +64,25 @@ os.write(2, b"still here")
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, env=os.environ)
     assert done.stderr == b"still here"
+
+
+@pytest.mark.parametrize("member", ["encoder", "absolute", "quality", "lids"])
+def test_a_model_with_a_wrong_graph_is_damaged(member):
+    with zipfile.ZipFile(Model("free").path) as old, zipfile.ZipFile("bad.zip", "w") as new:
+        wrong = old.read("absolute.onnx" if member in ("quality", "encoder") else "quality.onnx")
+        for name in old.namelist():
+            new.writestr(name, wrong if name == f"{member}.onnx" else old.read(name))
+    with pytest.raises(GazelineError, match="damaged"):
+        Model("bad.zip")
+
+
+def test_a_model_with_zeroed_bytes_is_damaged():
+    packed = zipfile.ZipFile("packed.zip", "w", zipfile.ZIP_DEFLATED)
+    with zipfile.ZipFile(Model("free").path) as old, packed:
+        for name in old.namelist():
+            packed.writestr(name, old.read(name))
+    whole = Path("packed.zip").read_bytes()
+    for start in (0, 60, 400, len(whole) // 2, len(whole) - 300):
+        Path("bad.zip").write_bytes(whole[:start] + bytes(200) + whole[start + 200 :])
+        with pytest.raises(GazelineError, match="damaged"):
+            Model("bad.zip")

@@ -1,5 +1,6 @@
 import struct
 import zlib
+from fractions import Fraction
 from pathlib import Path
 
 import cv2
@@ -10,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from gazeline import track
+from gazeline import Tracker, track
 from gazeline.core.picture import Picture
 from gazeline.sources.open import open_source
 
@@ -131,3 +132,94 @@ def test_a_huge_picture_is_refused_from_its_header(gazeline, side):
     header = chunk(b"IHDR" + struct.pack(">IIBBBBB", side, side, 8, 2, 0, 0, 0))
     Path("huge.png").write_bytes(b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT"))
     gazeline("track", "huge.png", fails_with="120 megapixels")
+
+
+def with_b_frames(stream):
+    stream.codec_context.options = {"qp": "10", "preset": "veryfast", "bf": "3"}
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "rate"),
+    [
+        ("a.avi", "libx264", 30),
+        ("a.avi", "mpeg4", 30),
+        ("a.h264", "libx264", 60),
+        ("a.hevc", "libx265", 15),
+        ("a.m2v", "mpeg2video", 50),
+    ],
+)
+def test_frames_without_plain_stamps_get_their_times(clip, name, codec, rate):
+    write_video(
+        name, clip, codec=codec, rate=rate, prepare=None if "265" in codec else with_b_frames
+    )
+    times_s = [frame.time_s for frame in open_source(name)]
+    assert times_s == pytest.approx(np.arange(12) / rate, abs=1e-3)
+
+
+def test_joined_transport_streams_are_whole_and_a_broken_one_is_not(gazeline, clip):
+    part = write_video("a.ts", clip, prepare=with_b_frames).read_bytes()
+    Path("joined.ts").write_bytes(2 * part)
+    times_s = [frame.time_s for frame in open_source("joined.ts")]
+    assert times_s == pytest.approx(np.arange(24) / 30, abs=1e-3)
+    Path("broken.ts").write_bytes(part[: 188 * 20] + part[188 * 60 :])
+    gazeline("track", "broken.ts", fails_with="damaged")
+
+
+@pytest.mark.parametrize(("size", "shape"), [((480, 360), (4, 3)), ((640, 240), (2, 3))])
+@pytest.mark.parametrize("quarters", [0, 1])
+def test_pixels_that_are_not_square(clip, size, shape, quarters):
+    def prepare(stream):
+        stream.codec_context.sample_aspect_ratio = Fraction(*shape[:: -1 if quarters else 1])
+
+    stored = [np.rot90(cv2.resize(image, size), -quarters) for image in clip]
+    video = write_video("a.mp4", stored, rotation=90 * quarters, prepare=prepare)
+    assert gazes_deg(video) == pytest.approx(gazes_deg(write_video("plain.mp4", clip)), abs=1.5)
+
+
+@pytest.mark.parametrize("quarters", range(4))
+@pytest.mark.parametrize("flip", ["hflip", "vflip"])
+def test_a_display_matrix_with_a_mirror(clip, quarters, flip):
+    def prepare(stream):
+        stream.set_display_rotation(90 * quarters, **{flip: True})
+
+    shown = np.flip(np.rot90(clip[0], quarters), 1 if flip == "hflip" else 0)
+    (frame,) = open_source(write_video("a.mp4", clip[:1], prepare=prepare))
+    assert np.abs(frame.picture.whole() - shown.astype(int)).mean() < 2
+
+
+def test_an_upside_down_face_is_read_as_such(p00, clip):
+    for image in [clip[0], hopper(), *map(p00.image, range(0, 400, 50))]:
+        upright, inverted = (Tracker().process(np.rot90(image, turns)) for turns in (0, 2))
+        assert inverted.gaze_rad == pytest.approx(np.negative(upright.gaze_rad), abs=0.04)
+        assert abs(np.degrees(inverted.head_rad[2] - upright.head_rad[2])) == pytest.approx(
+            180, abs=4
+        )
+
+
+@pytest.mark.parametrize("degrees", [90, 180, 270])
+def test_rotate_turns_the_picture_clockwise(gazeline, clip, degrees):
+    video = write_video("a.mp4", [np.rot90(image, degrees // 90) for image in clip])
+    gazeline("track", video, "--rotate", degrees, "-o", "gaze.csv", "--overlay", "out.mp4")
+    found = [[float(r[f"gaze_{axis}_deg"]) for axis in ("pitch", "yaw")] for r in rows("gaze.csv")]
+    assert found == pytest.approx(gazes_deg(write_video("plain.mp4", clip)), abs=0.3)
+    assert read_video("out.mp4")[0].shape == clip[0].shape
+    gazeline("track", video, "--rotate", 45, fails_with="90, 180 or 270")
+
+
+def test_a_folder_counts_its_pictures_reads_heic_and_names_what_it_skips(gazeline):
+    heif = pytest.importorskip("pillow_heif")
+    Path("in").mkdir()
+    for number in (1, 2, 10):
+        cv2.imwrite(f"in/{number}.jpg", hopper())
+    heif.from_pillow(Image.fromarray(hopper()[..., ::-1])).save("in/3.HEIC", tile_size=256)
+    write("in/4.dng", "raw")
+    done = gazeline("track", "in")
+    found = rows(write("out.csv", done.out))
+    assert [row["file"] for row in found] == ["1.jpg", "2.jpg", "3.HEIC", "10.jpg"]
+    assert float(found[2]["origin_z_mm"]) == pytest.approx(float(found[0]["origin_z_mm"]), rel=0.02)
+    assert "4.dng" in done.err
+    gazeline("track", Path("in/3.HEIC").rename("photo"), fails_with="is a picture")
+
+
+def test_a_url_is_called_one(gazeline):
+    gazeline("track", "rtsp://127.0.0.1/camera", fails_with="URL")

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
@@ -28,6 +29,7 @@ from gazeline.personal.fitting import choose_method
 from gazeline.personal.profile import Profile
 from gazeline.sources.camera import find_cameras
 from gazeline.sources.live import LiveSource, Outage, open_live
+from gazeline.sources.open import camera_index
 from gazeline.tracking.live import LiveTracking
 from gazeline.tracking.observation import Tick
 from gazeline.tracking.tracker import Tracker
@@ -46,11 +48,12 @@ class Launch:
     model: str | None = None
     mirrored: bool | None = None
     save_to: Path = field(default_factory=home.profile_path)
+    rotate: int | None = None
 
     def settings(self) -> Settings:
         app, settings = desktop.application(), Settings.load()
         if self.source is not None or settings.camera is not None:
-            return settings
+            return self._with_the_profiles_camera(settings)
         cameras = find_cameras() or [0]
         monitors = [desktop.describe(screen) for screen in app.screens()]
         chooser = Chooser(cameras, monitors)
@@ -62,6 +65,19 @@ class Launch:
         settings.save()
         return settings
 
+    def _with_the_profiles_camera(self, settings: Settings) -> Settings:
+        with suppress(GazelineError):  # `stage` says what is wrong with it
+            camera = Profile.load(self.profile).camera if self.profile else None
+            if self.source is None and camera is not None:
+                return replace(settings, camera=camera)
+        return settings
+
+    def camera(self, settings: Settings) -> int | None:
+        """None for a source that is no camera."""
+        if self.source is None:
+            return settings.camera
+        return camera_index(self.source) if isinstance(self.source, str) else None
+
     def stage(self, settings: Settings, monitor: QScreen) -> Stage:
         given = Setup.load(self.setup) if self.setup else home.saved_setup()
         described = desktop.describe(monitor)
@@ -69,7 +85,15 @@ class Launch:
         setup = given.over(
             described.setup(guess_size=not (profile and profile.setup.screen.size_mm))
         )
-        stage = Stage(Tracker(setup, profile, self.model, self.mirrored, settings.eyes), settings)
+        camera = self.camera(settings)
+        if profile and self.source is None and profile.camera not in (None, camera):
+            raise GazelineError(f"The profile was made with camera {profile.camera}, not {camera}.")
+        if profile and camera is not None:
+            profile.check_camera(camera)
+        tracker = Tracker(
+            setup, profile, self.model, self.mirrored, settings.eyes, rotate=self.rotate
+        )
+        stage = Stage(tracker, settings)
         stage.chime = chime_from_any_thread()
         return stage
 
@@ -96,7 +120,7 @@ def run_flow(launch: Launch, make: Callable[[Stage], Flow[T]]) -> T | None:
     settings = launch.settings()
     monitor = desktop.monitor_named(settings.monitor)
     stage = launch.stage(settings, monitor)
-    stage.keep = keeper = Keeper(launch.save_to)
+    stage.keep = keeper = Keeper(launch.save_to, launch.camera(settings))
     live = launch.live(stage)
     runner = Runner(make(stage))
     outage: Outage | None = None

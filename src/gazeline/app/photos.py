@@ -68,7 +68,7 @@ def take(
         if len(album.photos) == wanted:
             return None
         count = f"{len(album.photos)} of {wanted} photos"
-        preview = Preview(mirror_image(picture, False), is_in_corner=board is not None)
+        preview = Preview(mirror_image(picture), is_in_corner=board is not None)
         if board is not None:
             banner = Banner(f"{count}. {'Hold still, then tilt.' if seen else advice}")
             return View(Filling(board), preview, banner)

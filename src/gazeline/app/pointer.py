@@ -78,7 +78,7 @@ def run_pointer(launch: Launch) -> None:
         # At login nobody may be there to help, so an unfit saved profile leads to a calibration.
         stage = replace(launch, profile=None).stage(settings, monitor)
         log.warning("%s", error)
-    stage.keep = keeper = Keeper(launch.save_to)
+    stage.keep = keeper = Keeper(launch.save_to, launch.camera(settings))
     live, switch = launch.live(stage), Switch()
     window = Window(monitor, stage.screen.size_px, overlay=True)
     with (

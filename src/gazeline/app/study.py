@@ -45,7 +45,13 @@ def run_study(
     stage = launch.stage(settings, monitor)
     tracker = stage.tracker
     plain = (
-        Tracker(tracker.setup_for_calibration, None, uncalibrated_model, tracker.mirrored)
+        Tracker(
+            tracker.setup_for_calibration,
+            None,
+            uncalibrated_model,
+            tracker.mirrored,
+            rotate=tracker.rotate,
+        )
         if uncalibrated_model
         else tracker
     )

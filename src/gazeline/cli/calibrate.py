@@ -11,6 +11,7 @@ from gazeline.cli.common import (
     MirroredOption,
     ModelOption,
     ProfileOption,
+    RotateOption,
     SetupOption,
     SourceOption,
     ThreadsOption,
@@ -44,10 +45,13 @@ def calibrate(
     setup: SetupOption = None,
     model: ModelOption = None,
     mirrored: MirroredOption = None,
+    rotate: RotateOption = None,
     threads: ThreadsOption = None,
     force: ForceOption = False,
 ) -> None:
     """Make a profile, from twelve looks at the screen or from a list of looks."""
+    if looks and (recentre or moving):
+        raise GazelineError("--recentre and --moving are for the window, and take no --from.")
     if output:
         check_output(output, [looks, video, setup], force or recentre)
     path = output or home.profile_path()
@@ -57,7 +61,8 @@ def calibrate(
         from gazeline.app.launch import Launch, run_calibration
 
         before = home.find_profile(str(output or home.DEFAULT)) if recentre else None
-        print(run_calibration(Launch(source, setup, before, model, mirrored, path), method, moving))
+        launch = Launch(source, setup, before, model, mirrored, path, rotate)
+        print(run_calibration(launch, method, moving))
         return
     with progress_bar("Reading the looks") as advance:
         profile = calibration.calibrate(
@@ -66,7 +71,8 @@ def calibrate(
             setup=Setup.load(setup) if setup else home.saved_setup(),
             model=model,
             method=method,
-            mirrored=bool(mirrored),
+            mirrored=mirrored,
+            rotate=rotate,
             progress=advance,
         )
     home.save_calibration(profile, path)
@@ -79,11 +85,11 @@ def validate(
     profile: ProfileOption = None,
     model: ModelOption = None,
     mirrored: MirroredOption = None,
+    rotate: RotateOption = None,
     threads: ThreadsOption = None,
 ) -> None:
     """Measure accuracy and precision on fresh points, and log them."""
     from gazeline.app.launch import Launch, run_validation
 
-    print(
-        run_validation(Launch(source, setup, chosen_profile(profile, live=True), model, mirrored))
-    )
+    path = chosen_profile(profile, live=True)
+    print(run_validation(Launch(source, setup, path, model, mirrored, rotate=rotate)))

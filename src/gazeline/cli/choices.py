@@ -4,7 +4,9 @@ from pathlib import Path
 
 from gazeline.core.errors import GazelineError
 from gazeline.geometry.setup import Setup
+from gazeline.interact.settings import Settings
 from gazeline.personal import home
+from gazeline.personal.profile import Profile
 from gazeline.sources.desktop import monitors
 
 
@@ -27,3 +29,10 @@ def chosen_setup(path: Path | None, live: bool) -> Setup:
     setup = Setup.load(path) if path else home.saved_setup() if live else Setup()
     found = monitors() if live else []
     return setup.over(found[0].setup()) if found else setup
+
+
+def usual_camera(profile: Profile | None) -> int:
+    """The one that the profile was made with, or else the one that was chosen for the pointer."""
+    if profile and profile.camera is not None:
+        return profile.camera
+    return Settings.load().camera or 0

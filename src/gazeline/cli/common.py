@@ -33,6 +33,14 @@ MirroredOption = Annotated[
         help="Whether the source shows a mirror image. By default, as in the profile.",
     ),
 ]
+RotateOption = Annotated[
+    int | None,
+    Option(
+        "--rotate",
+        metavar="90|180|270",
+        help="Turn the picture clockwise, for a camera that is. By default, as in the profile.",
+    ),
+]
 SceneOption = Annotated[
     Path | None, Option("--scene", help="A scene file: report the object looked at.")
 ]

@@ -18,6 +18,8 @@ PersonOption = Annotated[int, Option(min=0, help="Whose gaze counts; 0 is the us
 
 
 def say_done(output: Path, samples: OnePerson) -> None:
+    if read_provenance(samples.path).was_cut_short:
+        say("The run that made this recording was cut short, or is still going.")
     if left_out := left_out_text(samples.doubts):
         say(left_out)
     if not samples.doubts[None] and samples.doubts[Doubt.STRANGER]:

@@ -6,6 +6,7 @@ import signal
 import sys
 from typing import Annotated
 
+import cv2
 import typer
 
 from gazeline.cli import (
@@ -86,13 +87,19 @@ def main() -> None:
     log = logging.getLogger("gazeline")
     log.handlers, log.propagate = [ToStandardError()], False
     log.setLevel(logging.INFO)
-    signal.signal(
-        signal.SIGTERM, signal.default_int_handler
-    )  # so that files and buttons are released
+    # So that files are finished and buttons released, unless nohup has said to go on.
+    for name in ("SIGTERM", "SIGHUP"):
+        stop = getattr(signal, name, None)
+        if stop and signal.getsignal(stop) != signal.SIG_IGN:
+            signal.signal(stop, signal.default_int_handler)
     try:
         app(prog_name="gazeline")
     except GazelineError as error:
         sys.exit(f"gazeline: {error}")
+    except (MemoryError, cv2.error) as error:
+        if isinstance(error, cv2.error) and error.code != cv2.Error.StsNoMem:
+            raise
+        sys.exit("gazeline: Memory ran out.")
     except ModuleNotFoundError as error:
         package = (error.name or "").split(".")[0]
         extra = next((name for name, packages in EXTRAS.items() if package in packages), None)

@@ -11,6 +11,7 @@ from gazeline.cli.common import (
     MirroredOption,
     ModelOption,
     ProfileOption,
+    RotateOption,
     SetupOption,
     SourceOption,
     ThreadsOption,
@@ -29,6 +30,7 @@ def point(
     profile: ProfileOption = None,
     model: ModelOption = None,
     mirrored: MirroredOption = None,
+    rotate: RotateOption = None,
     threads: ThreadsOption = None,
     choose: Annotated[
         bool, Option("--choose", help="Choose the camera and the monitor again.")
@@ -73,7 +75,8 @@ def point(
             from gazeline.app.pointer import MonitorLost, run_pointer
 
             path = chosen_profile(profile, live=True)
-            run_pointer(Launch(source, setup, path, model, mirrored, path or home.profile_path()))
+            save_to = path or home.profile_path()
+            run_pointer(Launch(source, setup, path, model, mirrored, save_to, rotate))
         except (GazelineError, ImportError) as error:
             say(f"gazeline: {error}")
             sys.exit(supervisor.REFUSED)

@@ -9,7 +9,7 @@ from gazeline.core.errors import GazelineError
 from gazeline.personal import home
 from gazeline.personal.profile import Profile
 
-app = typer.Typer(help="List, show and delete profiles.", rich_markup_mode=None)
+app = typer.Typer(help="List, show, restore and delete profiles.", rich_markup_mode=None)
 Name = Annotated[str, typer.Argument(help="A saved profile's name, or a file.")]
 
 
@@ -25,14 +25,24 @@ def list_profiles() -> None:
     for path in home.saved_profiles():
         try:
             profile = Profile.load(path)
-            facts = (
-                f"{profile.created[:10]}  {len(profile.looks)} looks  fit: {profile.quality.grade}"
-            )
+            made = profile.created[:16].replace("T", " ")
+            facts = f"{made}  {len(profile.looks)} looks  fit: {profile.quality.grade}"
         except GazelineError as error:
             facts = str(error)
         print(f"{path.stem:<12}{facts}")
     if not home.saved_profiles():
         print("There are no saved profiles. Make one with `gazeline calibrate`.")
+
+
+def camera_of(profile: Profile) -> str:
+    facts = ["{}x{} px".format(*profile.frame_px)]
+    if profile.camera is not None:
+        facts.append(f"number {profile.camera}")
+    if profile.rotate:
+        facts.append(f"rotated by {profile.rotate}°")
+    if profile.mirrored:
+        facts.append("mirrored")
+    return ", ".join(facts)
 
 
 @app.command()
@@ -50,11 +60,19 @@ def show(name: Name = home.DEFAULT) -> None:
         "Screen": "{}x{} px, {:.0f} x {:.0f} mm".format(*screen.size_px, *screen.size_mm)
         if screen
         else "none",
-        "Camera": "{}x{} px".format(*profile.frame_px) + ", mirrored" * profile.mirrored,
+        "Camera": camera_of(profile),
     }
     for topic, fact in facts.items():
         print(f"{topic:<8}{fact}")
     print(profile.quality.summary())
+
+
+@app.command()
+def restore(name: Name = home.PREVIOUS) -> None:
+    """Make an earlier profile the default again. The present one is kept."""
+    profile = Profile.load(home.find_profile(name))
+    home.save_calibration(profile, home.profile_path())
+    print(f"The default profile is now the one made {profile.created}.")
 
 
 @app.command()

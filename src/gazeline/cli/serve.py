@@ -6,13 +6,14 @@ from typing import Annotated
 
 from typer import Option
 
-from gazeline.cli.choices import chosen_profiles, chosen_setup
+from gazeline.cli.choices import chosen_profiles, chosen_setup, usual_camera
 from gazeline.cli.common import (
     ForceOption,
     MirroredOption,
     ModelOption,
     PeopleOption,
     ProfileOption,
+    RotateOption,
     SceneOption,
     SetupOption,
     SourceOption,
@@ -71,6 +72,7 @@ def serve(
     people: PeopleOption = "user",
     model: ModelOption = None,
     mirrored: MirroredOption = None,
+    rotate: RotateOption = None,
     threads: ThreadsOption = None,
     force: ForceOption = False,
 ) -> None:
@@ -94,14 +96,19 @@ def serve(
         raise GazelineError(
             "Name what to feed: --opengaze, --lsl, --optikey, --opentrack, --scene or --record."
         )
-    source = source or "0"
-    is_camera = camera_index(source) is not None
+    is_camera = camera_index(source or "0") is not None
     profiles = chosen_profiles(profile, is_camera)
+    tracker = Tracker(
+        chosen_setup(setup, live=True), profiles, model, mirrored, people=people, rotate=rotate
+    )
+    source = source or str(usual_camera(tracker.profile))
+    camera = camera_index(source)
+    if tracker.profile and camera is not None:
+        tracker.profile.check_camera(camera)
     for path in (record, markers_path(record)) if record else ():
         check_output(path, [Path(source), setup, *profiles, scene], force)
     if save_profile:
         check_output(save_profile, [Path(source), setup, scene, record], force)
-    tracker = Tracker(chosen_setup(setup, live=True), profiles, model, mirrored, people=people)
     if (opengaze or optikey) and not tracker.screen:
         raise GazelineError(
             "Screen points need the screen's size_px and size_mm: give --setup or --profile."
@@ -114,7 +121,7 @@ def serve(
             from gazeline.serve.lsl import LslStreams
 
             rate_hz = 30 if is_camera else open_source(source).rate_hz or 30
-            hub.add(LslStreams(rate_hz, latency_ms / 1000, host in (LOOPBACK, "localhost", "::1")))
+            hub.add(LslStreams(rate_hz, latency_ms / 1000, host))
             ready.append("LSL: streams Gazeline and GazelineMarkers.")
         if opengaze:
             device = OpenGaze(hub, host, port, latency_ms / 1000, TargetProcess())
@@ -129,7 +136,7 @@ def serve(
         if scene:
             hub.add(DwellPrinter())
         if save_profile:
-            hub.add(ProfileSaver(save_profile))
+            hub.add(ProfileSaver(save_profile, camera))
         if record:  # last, so that a port in use does not cost the file that was there
             hub.add(Recorder(record, Provenance.of(tracker, source), has_scene=bool(scene)))
         with suppress(KeyboardInterrupt):

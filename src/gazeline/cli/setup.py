@@ -9,6 +9,7 @@ from typing import Annotated
 
 import cv2
 import msgspec
+import numpy as np
 import typer
 from typer import Argument, Option
 
@@ -32,6 +33,7 @@ Output = Annotated[
     Option("--output", "-o", help="The setup.toml to update. By default, the saved one."),
 ]
 VIDEO_VIEWS_A_SECOND = 3
+SAME_SIZE = 0.02
 
 
 def pair(text: str, option: str) -> tuple[float, float]:
@@ -129,6 +131,25 @@ def screen_size(
     return Screen.with_camera_at(pixels, millimetres)
 
 
+def with_known_pose(sized: Screen, known: ScreenSetup) -> Screen:
+    """A new size alone must not turn a pose that was measured, or stated, into a guess."""
+    if known.rotation_rad is None:
+        return sized
+    size_mm = known.size_mm or sized.size_mm
+    rotation = cv2.Rodrigues(np.array(known.rotation_rad, float))[0]
+    translation_mm = np.array(known.translation_mm, float)
+    guess = Screen.with_camera_at(sized.size_px, size_mm)
+    is_turned_alike = np.allclose(rotation, guess.rotation, atol=1e-3)
+    if is_turned_alike and np.allclose(translation_mm, guess.translation_mm, atol=0.1):
+        return sized
+    if not np.allclose(sized.size_mm, size_mm, rtol=SAME_SIZE):
+        raise GazelineError(
+            "The camera's saved place is for a screen of {:.0f} x {:.0f} mm. For this one, give "
+            "it again with --camera or --mirror.".format(*size_mm)
+        )
+    return Screen(sized.size_px, sized.size_mm, rotation, translation_mm)
+
+
 @app.command()
 def screen(
     photos: Annotated[
@@ -141,12 +162,15 @@ def screen(
     size_mm: Annotated[str | None, Option(help="Such as 527x296.")] = None,
     inches: Annotated[float | None, Option(help="The diagonal, instead of --size-mm.")] = None,
     side: Annotated[
-        Side, Option("--camera", help="The edge at whose middle the camera sits.")
-    ] = "top",
+        Side | None, Option("--camera", help="The edge at whose middle the camera sits.")
+    ] = None,
     offset_mm: Annotated[
-        tuple[float, float, float], Option(help="From there: to your right, down, and towards you.")
-    ] = (0, 0, 0),
-    tilt_deg: Annotated[float, Option(min=-80, max=80, help="How far the camera points down.")] = 0,
+        tuple[float, float, float] | None,
+        Option(help="From there: to your right, down, and towards you."),
+    ] = None,
+    tilt_deg: Annotated[
+        float | None, Option(min=-80, max=80, help="How far the camera points down.")
+    ] = None,
     board: Annotated[Path | None, Option(help="Only write the board, to show full screen.")] = None,
     mirror: Annotated[
         bool, Option("--mirror", help="Show the board and take the mirror photos in a window.")
@@ -186,10 +210,11 @@ def screen(
         pose = screen_pose(seen, known.camera_for((greys[0].shape[1], greys[0].shape[0])))
         print(f"Used {len(seen)} of {len(greys)} photos; mean error {pose.error_px:.2f} px.")
         placed = Screen(sized.size_px, sized.size_mm, pose.rotation, pose.translation_mm)
+    elif (side, offset_mm, tilt_deg) == (None, None, None):
+        placed = with_known_pose(sized, known.screen)
     else:
-        placed = Screen.with_camera_at(
-            sized.size_px, sized.size_mm, side, offset_mm, math.radians(tilt_deg)
-        )
+        place = side or "top", offset_mm or (0, 0, 0), math.radians(tilt_deg or 0)
+        placed = Screen.with_camera_at(sized.size_px, sized.size_mm, *place)
     Setup(ScreenSetup.of(placed)).save(path)
     x, y, z = -placed.translation_mm @ placed.rotation
     print(

@@ -11,6 +11,7 @@ from gazeline.cli.choices import chosen_profile
 from gazeline.cli.common import (
     MirroredOption,
     ModelOption,
+    RotateOption,
     SetupOption,
     SourceOption,
     ThreadsOption,
@@ -122,6 +123,7 @@ def run(
         str | None, Option(help="Another model for the uncalibrated system.")
     ] = None,
     mirrored: MirroredOption = None,
+    rotate: RotateOption = None,
     threads: ThreadsOption = None,
 ) -> None:
     """Take one participant through the study."""
@@ -143,7 +145,9 @@ def run(
         folder,
         (QUICK if quick else {}) | {name: v for name, v in given.items() if v not in (None, [])},
     )
-    launch = Launch(source, setup, chosen_profile(profile, live=False), model, mirrored)
+    launch = Launch(
+        source, setup, chosen_profile(profile, live=False), model, mirrored, rotate=rotate
+    )
     application()
     write_json(folder / "study.json", plan)
     results = Results(folder)

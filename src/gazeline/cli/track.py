@@ -13,6 +13,7 @@ from gazeline.cli.common import (
     ModelOption,
     PeopleOption,
     ProfileOption,
+    RotateOption,
     SceneOption,
     SetupOption,
     ThreadsOption,
@@ -48,6 +49,7 @@ def track(
     people: PeopleOption = "user",
     model: ModelOption = None,
     mirrored: MirroredOption = None,
+    rotate: RotateOption = None,
     scene: SceneOption = None,
     threads: ThreadsOption = None,
     jobs: Annotated[
@@ -70,6 +72,7 @@ def track(
         people=people,
         model=model,
         mirrored=mirrored,
+        rotate=rotate,
         scene=room.scene if room and not live else room,
         threads=threads,
     )

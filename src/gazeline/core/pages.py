@@ -2,9 +2,11 @@
 
 import base64
 import io
+import warnings
 from pathlib import Path
 
 import jinja2
+from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from gazeline.core.files import replacing
@@ -22,13 +24,22 @@ def literal(text: str) -> str:
     return text.replace("$", r"\$") if not text.startswith("_") else " " + text.replace("$", r"\$")
 
 
+def saved(drawing: Figure, kind: str) -> bytes:
+    file = io.BytesIO()
+    drawing.savefig(file, format=kind, dpi=110)
+    return file.getvalue()
+
+
 def embedded(drawing: Figure) -> str:
     for axes in drawing.axes:
         if not axes.images:
             axes.spines[["top", "right"]].set_visible(False)
-    png = io.BytesIO()
-    drawing.savefig(png, format="png", dpi=110)
-    return "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        content, kind = saved(drawing, "png"), "png"
+        if any("missing from" in str(warning.message) for warning in caught):
+            with rc_context({"svg.fonttype": "none"}):  # the browser has fonts for every script
+                content, kind = saved(drawing, "svg"), "svg+xml"
+    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
 
 
 def number(value: float | None, digits: int = 1, unit: str = "") -> str:

@@ -5,6 +5,7 @@ only the warped patch is converted to colour, so a 4K frame costs no more than a
 """
 
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import cv2
 import numpy as np
@@ -14,6 +15,9 @@ from gazeline.core.errors import GazelineError
 
 Size = tuple[int, int]
 """Width and height in pixels."""
+
+Rotate = Literal[0, 90, 180, 270]
+"""Degrees clockwise."""
 
 MAX_PIXELS = 120_000_000
 MAX_SAMPLED_PX = 256
@@ -74,6 +78,16 @@ class Picture:
             )
             picture = replace(picture, size_px=(height, width), stored_from_upright=turn)
         return picture
+
+    def with_square_pixels(self, pixel_shape: float) -> "Picture":
+        """`pixel_shape` is a stored pixel's width over its height. One side grows."""
+        if pixel_shape == 1:
+            return self
+        width, height = self.size_px
+        size_px = round(width * max(pixel_shape, 1)), round(height / min(pixel_shape, 1))
+        x, y = width / size_px[0], height / size_px[1]
+        shrink = np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]])
+        return replace(self, size_px=size_px, stored_from_upright=self.stored_from_upright @ shrink)
 
     def repeats(self, other: "Picture") -> bool:
         """A live sensor's noise makes every frame differ; a frozen one sends the same again."""

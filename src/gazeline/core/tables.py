@@ -1,15 +1,18 @@
 """CSV files as people and spreadsheets save them, and cells that stay text."""
 
 import csv
+import io
 import math
 import re
-from collections.abc import Iterator, Sequence
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import TextIO
 
 from gazeline.core.errors import GazelineError
-from gazeline.core.files import require_file
+from gazeline.core.files import naming, require_file
 
 MAX_TABLE_BYTES = 2_000_000_000
 TITLE_LINES = 30
@@ -26,6 +29,28 @@ def as_text(cell: str) -> str:
     return f"'{cell}" if FORMULA.match(cell) and not PLAIN.fullmatch(cell) else cell
 
 
+class RowWriter:
+    """Ends rows with a line feed. Asked to do that, `csv` would not quote a carriage return."""
+
+    def __init__(self, file: TextIO, delimiter: str = ",") -> None:
+        self._file, self._row = file, io.StringIO()
+        self._writer = csv.writer(self._row, delimiter=delimiter)
+
+    def write(self, cells: Iterable[object]) -> None:
+        """Flushed, so that an interrupted run keeps what it had."""
+        self._row.seek(0)
+        self._row.truncate()
+        self._writer.writerow(cells)
+        with naming(getattr(self._file, "name", "")):
+            self._file.write(self._row.getvalue().removesuffix("\r\n") + "\n")
+            self._file.flush()
+
+
+def name_key(name: str) -> str:
+    """The same for names that differ only in letter case, or in how an accent is encoded."""
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", name).casefold())
+
+
 def column_name(cell: str) -> str:
     return re.sub(r"[\s-]+", "_", cell.strip().lower())
 
@@ -39,9 +64,10 @@ class Row:
     def error(self, problem: str) -> GazelineError:
         return GazelineError(f"{self.table.path}, line {self.line}: {problem}")
 
-    def text(self, column: str) -> str:
+    def text(self, column: str, strip: bool = True) -> str:
         index = self.table.columns.get(column, len(self.cells))
-        cell = self.cells[index].strip() if index < len(self.cells) else ""
+        cell = self.cells[index] if index < len(self.cells) else ""
+        cell = cell.strip() if strip else cell
         return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
 
     def optional(self, column: str) -> float | None:

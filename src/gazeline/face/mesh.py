@@ -1,7 +1,7 @@
 """The 468 landmarks of a face."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,7 +14,9 @@ CORNERS = np.array([[362, 263], [33, 133]])
 """The left eye's, then the right eye's, each from the image's left to its right."""
 
 SETTLED = 0.06
-SURELY_A_FACE = 0.9
+SURELY_A_FACE = 2.2
+RIGHT_WAY_UP = 12.0
+"""Of `presence`. An inverted face that is taken for an upright one has stayed under 10."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +24,7 @@ class Mesh:
     points_px: Array
     """x and y in the picture, and depth on the same scale."""
     presence: float
+    """The network's log-odds that it is a face."""
     region: Region
     """Where to look for this face in the next frame."""
 
@@ -60,10 +63,21 @@ class Mesher:
             turn = abs(math.remainder(before.angle_rad - region.angle_rad, math.tau))
             if before.distance_to(region) + turn / 2 < SETTLED:
                 break
-        return Mesh(points, 1 / (1 + math.exp(-logit.item())), region)
+        return Mesh(points, logit.item(), region)
 
     def settle(self, picture: Picture, detected: Region) -> Mesh | None:
         """The face at a detection, as it would be after being followed for some frames."""
+        mesh = self._settle(picture, detected)
+        if mesh is None or mesh.presence >= RIGHT_WAY_UP:
+            return mesh
+        for quarters in (2, 1, 3):
+            angle_rad = mesh.region.angle_rad + quarters * math.pi / 2
+            turned = self._settle(picture, replace(mesh.region, angle_rad=angle_rad))
+            if turned and turned.presence >= RIGHT_WAY_UP:
+                return turned
+        return mesh
+
+    def _settle(self, picture: Picture, detected: Region) -> Mesh | None:
         rough = self.fit(picture, detected, tries=1)
         mesh = rough and self.fit(picture, rough.region)
         return mesh if mesh and mesh.presence > SURELY_A_FACE else None

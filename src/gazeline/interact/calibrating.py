@@ -16,8 +16,9 @@ from gazeline.interact.targets import looks_at, pursuit, steady_look
 from gazeline.interact.view import Banner, View, page
 from gazeline.personal.correction import Correction
 from gazeline.personal.fit_watch import SMALL_SHIFT_DEG
-from gazeline.personal.fitting import astray, fit_profile
+from gazeline.personal.fitting import astray
 from gazeline.personal.looks import Look
+from gazeline.personal.plausibility import is_mirrored
 from gazeline.personal.profile import Profile
 
 FEWEST_LOOKS = 8
@@ -46,6 +47,13 @@ def of_one_face(looks: Sequence[Look]) -> list[Look]:
     return users if 2 * len(users) > len(looks) else [look for look in looks if look not in users]
 
 
+def gather(stage: Stage, moving: bool) -> Flow[tuple[list[Look], float | None]]:
+    yield from wait(page("Follow the dot" if moving else "Look at each dot"), 2)
+    if moving:
+        return (yield from pursuit(stage))
+    return (yield from grid_looks(stage)), None
+
+
 def calibrate(stage: Stage, method: str | None = None, moving: bool = False) -> Flow[Check | None]:
     """The check of the new profile, or None if there is none to keep.
 
@@ -56,17 +64,17 @@ def calibrate(stage: Stage, method: str | None = None, moving: bool = False) -> 
 
     def fit(looks: Sequence[Look]) -> Profile:
         named = {look: f"look {number}" for number, look in enumerate(looks, 1)}
-        return fit_profile(named, setup, tracker.reader, method, tracker.mirrored, lag_s=lag_s)
+        return tracker.profile_from(named, method, lag_s=lag_s)
 
     is_comparable = before is not None and tracker.setup == setup
     with tracker.calibrating(meet_anew=before is None):
         if not (yield from position(stage, NOBODY_S if before else math.inf)):
             return None
-        yield from wait(page("Follow the dot" if moving else "Look at each dot"), 2)
-        if moving:
-            looks, lag_s = yield from pursuit(stage)
-        else:
-            looks = yield from grid_looks(stage)
+        looks, lag_s = yield from gather(stage, moving)
+        if before is None and is_mirrored(looks):
+            tracker.mirrored = not tracker.mirrored
+            yield from wait(page("Once more", "The camera's picture was a mirror image."), 3)
+            looks, lag_s = yield from gather(stage, moving)
         if len(looks) >= FEWEST_LOOKS:
             trial = fit(looks)
             result = yield from check(stage, Correction(trial.looks, trial.method, tracker.reader))

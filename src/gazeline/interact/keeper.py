@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 from gazeline.personal import home
@@ -12,13 +13,15 @@ SAVE_AFTER_S = 20.0
 
 
 class Keeper:
-    def __init__(self, path: Path) -> None:
-        self._path, self._lock = path, threading.Lock()
+    def __init__(self, path: Path, camera: int | None = None) -> None:
+        self._path, self._camera, self._lock = path, camera, threading.Lock()
         self._unsaved: Profile | None = None
         self._timer: threading.Timer | None = None
 
     def __call__(self, profile: Profile, is_new: bool) -> None:
         """A new calibration is written at once; more looks, with the others that follow soon."""
+        if is_new or profile.camera is None:
+            profile = replace(profile, camera=self._camera)
         if is_new:
             self.close()
             with self._lock:

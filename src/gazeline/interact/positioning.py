@@ -2,7 +2,6 @@
 
 import math
 
-import cv2
 import numpy as np
 
 from gazeline.core.arrays import Image
@@ -43,9 +42,8 @@ def advice(observation: Observation | None) -> str:
     return "Show your eyes to the camera." if status == "eyes_hidden" else "Open your eyes."
 
 
-def mirror_image(picture: Picture, already_mirrored: bool) -> Image:
-    small = picture.whole(640)
-    return small if already_mirrored else cv2.flip(small, 1)
+def mirror_image(upright: Picture) -> Image:
+    return upright.mirrored().whole(640)
 
 
 def waiting_for_camera(outage: Outage) -> View:
@@ -68,6 +66,6 @@ def position(
             ready_s = moment.time_s
         if moment.time_s - ready_s >= READY_FOR_S or watched_s > GOOD_ENOUGH_AFTER_S:
             return True
-        preview = Preview(mirror_image(picture, stage.tracker.mirrored)) if picture else None
+        preview = Preview(mirror_image(stage.tracker.upright(picture))) if picture else None
         moment = yield page(says, then).plus(preview)
     return False

@@ -102,7 +102,8 @@ def pursuit(stage: Stage) -> Flow[tuple[list[Look], float | None]]:
     listed_s = np.arange(0, PURSUIT_S, 0.05)
     trace = timing.Trace(values[:, 0], values[:, 1:4], values[:, 4:])
     path_mm = stage.screen.in_camera(np.array([stage.at(pursuit_path(t)) for t in listed_s]))
-    targets_mm, lag_s = timing.align(trace, listed_s, path_mm)
+    aligned = timing.align(trace, listed_s, path_mm)
+    targets_mm, lag_s = aligned.targets_mm, aligned.lag_s
     chosen = timing.frames_of_looks(trace, targets_mm)
     numbered = dict(enumerate(glimpses))
     return [timing.look_of(frames, numbered, targets_mm) for frames in chosen], lag_s

@@ -11,26 +11,21 @@ from gazeline.core.arrays import Array, Image
 from gazeline.core.errors import GazelineError
 from gazeline.geometry.angles import MIRROR, scale_depth
 from gazeline.learn.datasets.prepare import Dataset
-from gazeline.learn.datasets.records import FACE, LEFT, RIGHT, Description
+from gazeline.learn.datasets.records import FACE, LEFT, MOST_CHARACTERS, RIGHT, Description
 from gazeline.model.manifest import Form, Labels
 
 NEEDS = {"one_eye": "an eye", "two_eyes": "both eyes of a frame", "face": "the face and both eyes"}
-TABLE = np.dtype(
-    [
-        ("dataset", "u1"),
-        ("row", "i8"),
-        ("part", "u1"),
-        ("person", "U16"),
-        ("day", "U16"),
-        ("name", "U48"),
-        ("listed", "u1"),
-        ("gaze_rad", "f4", 2),
-        ("head_rad", "f4", 2),
-        ("scale", "f4"),
-        ("screen_mm", "f4", 3),
-        ("lids", "f4", 2),
-    ]
-)
+NUMBERS = [
+    ("dataset", "u1"),
+    ("row", "i8"),
+    ("part", "u1"),
+    ("listed", "u1"),
+    ("gaze_rad", "f4", 2),
+    ("head_rad", "f4", 2),
+    ("scale", "f4"),
+    ("screen_mm", "f4", 3),
+    ("lids", "f4", 2),
+]
 
 
 def relabel(angles_rad: Array, scale: Array, given: Labels, wanted: Labels) -> Array:
@@ -58,9 +53,12 @@ def tabulate(dataset: Dataset, number: int, form: Form, labels: Labels) -> Array
         raise GazelineError(
             f"This network needs {NEEDS[form]}; {dataset.description.name} lacks that."
         )
-    table = np.zeros(len(index), TABLE)
+    texts = [
+        (name, f"U{np.strings.str_len(rows[name]).max(initial=1)}") for name in MOST_CHARACTERS
+    ]
+    table = np.zeros(len(index), [*NUMBERS, *texts])
     table["dataset"], table["row"], table["part"] = number, index, part
-    for name in ("person", "day", "name"):
+    for name in MOST_CHARACTERS:
         table[name] = rows[name][index]
     for name in ("gaze_rad", "head_rad", "scale", "screen_mm", "lids"):
         table[name] = rows[name][index, part]

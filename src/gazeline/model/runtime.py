@@ -12,7 +12,7 @@ import numpy as np
 
 from gazeline.core.arrays import Array, Image
 from gazeline.core.errors import GazelineError
-from gazeline.core.files import require_file
+from gazeline.core.files import ARCHIVE_ERRORS, require_file
 from gazeline.model.inputs import prepared
 from gazeline.model.manifest import FORMAT_VERSION, Manifest
 
@@ -20,7 +20,8 @@ WEIGHTS = Path(__file__).with_name("weights")
 DEFAULT_MODEL = "compact"
 FREE_MODEL = "free"
 """Trained on rendered eyes alone, so that any use is allowed."""
-MAX_MODEL_BYTES = 2_000_000_000
+MAX_MODEL_BYTES = 600_000_000
+MAX_PATCH_PX = 1024
 
 
 def shipped_models() -> list[str]:
@@ -59,7 +60,7 @@ class Model:
             raise GazelineError(
                 f"{self.path} is damaged, or from a newer Gazeline: {str(error).replace('$.', '')}"
             ) from None
-        except (zipfile.BadZipFile, KeyError, msgspec.DecodeError, cv2.error):
+        except (*ARCHIVE_ERRORS, cv2.error):
             raise GazelineError(f"{self.path} is not a Gazeline model, or it is damaged.") from None
 
     def encode(self, patches: Mapping[str, Sequence[Image]], head_rad: Array) -> Array:
@@ -74,7 +75,7 @@ class Model:
 
     def _open(self, archive: zipfile.ZipFile) -> None:
         if sum(member.file_size for member in archive.infolist()) > MAX_MODEL_BYTES:
-            raise GazelineError(f"{self.path} unpacks to more than the limit of 2 GB.")
+            raise GazelineError(f"{self.path} unpacks to more than the limit of 600 MB.")
         text = archive.read("manifest.json")
         if msgspec.json.decode(text, type=dict)["format_version"] != FORMAT_VERSION:
             raise GazelineError(f"{self.path} was made by a newer Gazeline. Please upgrade.")
@@ -92,3 +93,25 @@ class Model:
         self.differential = head("differential.onnx", "features", "reference")
         if not (self.absolute or self.differential):
             raise KeyError("absolute.onnx")
+        self.feature_count = self._try_out()
+
+    def _try_out(self) -> int:
+        """Runs each graph once, so that a wrong one shows now. Returns the number of features."""
+        inputs = self.manifest.inputs
+        if (inputs.form == "face") != (inputs.face is not None):
+            raise ValueError("face")
+        count, patches = 2 if inputs.form == "one_eye" else 1, {}
+        for name in set(inputs.names) - {"head"}:
+            size_px = (inputs.face if inputs.face and name == "face" else inputs.eye).size_px
+            if not 0 < min(size_px) <= max(size_px) <= MAX_PATCH_PX:
+                raise ValueError(name)
+            channels = (3,) if inputs.colour and name != "face" else ()
+            patches[name] = [np.full((*size_px[::-1], *channels), 128, np.uint8)] * count
+        features = self.encode(patches, np.zeros((count, 2)))
+        answers = [(features, features.shape[-1])]
+        for graph, width in ((self.absolute, 2), (self.quality, 4), (self.lids, 2)):
+            answers += [(graph(features), width)] if graph else []
+        answers += [(self.differential(features, features), 2)] if self.differential else []
+        if any(one.shape != (count, width) or not np.isfinite(one).all() for one, width in answers):
+            raise ValueError("answers")
+        return features.shape[-1]

@@ -52,7 +52,6 @@ def fit_profile(
     setup: Setup,
     reader: Reader,
     method: str | None = None,
-    mirrored: bool = False,
     set_aside: Sequence[str] = (),
     lag_s: float | None = None,
 ) -> Profile:
@@ -77,7 +76,7 @@ def fit_profile(
         looks=tuple(looks),
         setup=setup,
         method=chosen,
-        mirrored=mirrored,
+        mirrored=False,
         model=reader.model.identity,
         quality=quality,
     )

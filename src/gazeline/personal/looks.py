@@ -53,6 +53,7 @@ class Glimpse:
     def read_by(self, reader: Reader, was_its_reader: bool) -> "Glimpse":
         """The reading is a cache. What the file lacked of it is NaN, and is made again."""
         known = {name for name, values in vars(self.reading).items() if np.isfinite(values).all()}
+        was_its_reader &= np.shape(self.reading.features) == (2, reader.model.feature_count)
         if was_its_reader and len(known) == len(vars(self.reading)):
             return self
         # A model that sees the whole face could not make its features again from the eyes.

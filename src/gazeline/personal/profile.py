@@ -10,7 +10,7 @@ from msgspec.structs import replace as changed
 
 from gazeline.core.arrays import Array
 from gazeline.core.errors import GazelineError
-from gazeline.core.picture import Size
+from gazeline.core.picture import Rotate, Size
 from gazeline.geometry.setup import ScreenSetup, Setup
 from gazeline.model.reader import Reader
 from gazeline.personal import storage
@@ -37,6 +37,9 @@ class Profile:
     model: str
     """The identity of the model whose readings the looks carry; any other reads them anew."""
     quality: Quality
+    rotate: Rotate = 0
+    camera: int | None = None
+    """The number of the live camera that it was made with."""
     created: str = field(
         default_factory=lambda: datetime.now().astimezone().isoformat(timespec="seconds")
     )
@@ -51,6 +54,8 @@ class Profile:
             mirrored=header.mirrored,
             model=header.model,
             quality=header.quality,
+            rotate=header.rotate,
+            camera=header.camera,
             created=header.created,
         )
 
@@ -63,6 +68,8 @@ class Profile:
             mirrored=self.mirrored,
             model=self.model,
             quality=self.quality,
+            rotate=self.rotate,
+            camera=self.camera,
         )
         storage.write(Path(path), header, self.looks)
 
@@ -95,6 +102,11 @@ class Profile:
             else:
                 looks.remove(next((old for old in looks if old.kind != "recentre"), looks[0]))
         return replace(self, looks=tuple(looks))
+
+    def check_camera(self, camera: int) -> None:
+        """Only a warning, as cameras can change their numbers."""
+        if self.camera not in (None, camera):
+            log.warning("The profile was made with camera %d, but this is %d.", self.camera, camera)
 
     def check_frames(self, size_px: Size) -> None:
         if not same_shape(size_px, self.frame_px):

@@ -29,6 +29,8 @@ class Quality(Struct, frozen=True):
     """Each look that was not used, and why."""
     lag_s: float | None = None
     """How far the eyes trailed a moving target."""
+    corrected: list[str] = []
+    """What was found wrong with the source, and put right."""
 
     @property
     def grade(self) -> str:
@@ -57,6 +59,7 @@ class Quality(Struct, frozen=True):
             lines.append(f"Weakest part of the screen: {self.weakest}, at {self.weakest_deg:.1f}°.")
         if self.lag_s is not None:
             lines.append(f"The eyes' lag behind the target was {1000 * self.lag_s:.0f} ms.")
+        lines += self.corrected
         if self.grade == "poor":
             lines.append("More light on the face, or sitting closer, usually helps.")
         lines += [f"Set aside: {reason}" for reason in self.set_aside[:12]]

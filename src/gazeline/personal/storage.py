@@ -1,7 +1,6 @@
 """The profile file: a NumPy .npz with a JSON header and no pickle. See docs/formats.md."""
 
 import zipfile
-import zlib
 from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
@@ -12,7 +11,8 @@ import numpy as np
 
 from gazeline.core.arrays import Array
 from gazeline.core.errors import GazelineError
-from gazeline.core.files import replacing, require_file
+from gazeline.core.files import ARCHIVE_ERRORS, replacing, require_file
+from gazeline.core.picture import Rotate
 from gazeline.face import signature
 from gazeline.face.pose import HeadPose
 from gazeline.geometry.setup import Setup
@@ -24,6 +24,8 @@ from gazeline.personal.quality import Quality
 FORMAT_VERSION = 1
 MAX_PROFILE_BYTES = 200_000_000
 READING = [field.name for field in fields(Reading)]
+READING_SHAPES = {"gaze_rad": (2, 2), "lids": (2, 2)}
+"""The other fields have two numbers."""
 SHAPES = {
     "look": (),
     "regions": (2, *REGION.size_px[::-1], 3),
@@ -43,6 +45,8 @@ class Header(msgspec.Struct, frozen=True, kw_only=True):
     mirrored: bool
     model: str
     quality: Quality
+    rotate: Rotate = 0
+    camera: int | None = None
 
 
 def write(path: Path, header: Header, looks: Sequence[Look]) -> None:
@@ -76,30 +80,42 @@ def read(path: Path) -> tuple[Header, tuple[Look, ...]]:
                     f"{path} is a version {version} profile, from a newer Gazeline. Please upgrade."
                 )
             return msgspec.json.decode(text, type=Header), as_looks(dict(archive))
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        LookupError,
-        TypeError,
-        ValueError,
-        NotImplementedError,
-    ):
+    except ARCHIVE_ERRORS:
         raise GazelineError(f"{path} is not a Gazeline profile, or it is damaged.") from None
 
 
 def cached_reading(arrays: dict[str, Array], name: str) -> Array:
-    """NaN for each frame, if the file was written before readings had this field."""
-    count = len(arrays["look"])
-    values = arrays.get(f"reading_{name}")
-    return values if values is not None and len(values) == count else np.full(count, np.nan)
+    """NaN for each frame, if the file has no such field, or has it in another shape."""
+    count, values = len(arrays["look"]), arrays.get(f"reading_{name}", np.empty(0))
+    shape = (2, *values.shape[-1:]) if name == "features" else READING_SHAPES.get(name, (2,))
+    is_sound = values.shape == (count, *shape) and values.dtype.kind == "f"
+    if is_sound and name == "error_rad":
+        is_sound = bool((values > 0).all())
+    return values if is_sound else np.full(count, np.nan)
+
+
+def check(arrays: dict[str, Array]) -> None:
+    count, looks = len(arrays["look"]), len(arrays["kind"])
+    shapes = {name: (count, *shape) for name, shape in SHAPES.items()} | {"target_mm": (looks, 3)}
+    for name, shape in shapes.items():
+        if arrays[name].shape != shape or not np.isfinite(arrays[name]).all():
+            raise ValueError(name)
+    rotations = arrays["head_rotation"]
+    is_sound = (
+        set(arrays["look"].tolist()) == set(range(looks)) != set()
+        and set(arrays["kind"].tolist()) <= set(get_args(Kind))
+        and (arrays["regions"].dtype, arrays["usable"].dtype) == (np.uint8, bool)
+        and arrays["usable"].any(axis=1).all()
+        and (arrays["frame_px"] > 0).all()
+        and (arrays["eyes_mm"][..., 2] > 0).all()
+        and np.allclose(rotations @ rotations.transpose(0, 2, 1), np.eye(3), atol=1e-3)
+    )
+    if not is_sound:
+        raise ValueError("looks")
 
 
 def as_looks(arrays: dict[str, Array]) -> tuple[Look, ...]:
-    count = len(arrays["look"])
-    for name, shape in SHAPES.items():
-        if arrays[name].shape != (count, *shape) or not np.isfinite(arrays[name]).all():
-            raise ValueError(name)
+    check(arrays)
     readings = {name: cached_reading(arrays, name) for name in READING}
     glimpses: list[list[Glimpse]] = [[] for _ in arrays["kind"]]
     for n, look in enumerate(arrays["look"]):
@@ -113,9 +129,7 @@ def as_looks(arrays: dict[str, Array]) -> tuple[Look, ...]:
                 reading=Reading(**{name: values[n] for name, values in readings.items()}),
             )
         )
-    if not (count and all(glimpses) and set(arrays["kind"]) <= set(get_args(Kind))):
-        raise ValueError("looks")
-    targets = arrays["target_mm"].reshape(-1, 3)
+    targets = arrays["target_mm"]
     return tuple(
         Look(tuple(seen), target, kind)
         for seen, target, kind in zip(glimpses, targets, arrays["kind"].tolist(), strict=True)

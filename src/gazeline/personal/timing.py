@@ -1,6 +1,6 @@
 """Matches the frames of a recording to the targets that the eyes were on."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +11,9 @@ from gazeline.personal.looks import MAX_GLIMPSES, Glimpse, Look, spread
 from gazeline.personal.profile import MAX_LOOKS
 
 LAGS_S = np.arange(-0.1, 0.61, 0.01)
+MAX_OFFSET_S, USUAL_LAG_S = 3.0, 0.2
+OFFSETS_S = np.arange(-MAX_OFFSET_S, MAX_OFFSET_S + 0.01, 0.05)
+FEWEST_TO_SHIFT, CLEARLY_BETTER = 6, 0.7
 GLIDE_MM = 25.0
 """A target that moves less from one row to the next glides; one that moves more has jumped."""
 LOOK_APART_MM = 25.0
@@ -57,33 +60,96 @@ def target_path(times_s: Array, listed_s: Array, targets_mm: Array) -> Array:
 
 
 def held(
-    times_s: Array, listed_s: Array, targets_mm: Array, first_s: float, last_s: float
+    times_s: Array,
+    listed_s: Array,
+    targets_mm: Array,
+    first_s: Array | float,
+    last_s: Array | float,
 ) -> Array:
-    """Each row's target from `first_s` to `last_s` after its time, or until the next row."""
-    row = (np.searchsorted(listed_s, times_s - min(first_s, 0), "right") - 1).clip(0)
-    since = times_s - listed_s[row]
-    return np.where(((first_s <= since) & (since <= last_s))[:, None], targets_mm[row], np.nan)
+    """Each row's target from `first_s` to `last_s` after its time."""
+    starts_s, ends_s = listed_s + first_s, listed_s + last_s
+    row = (np.searchsorted(starts_s, times_s, "right") - 1).clip(0)
+    is_on = (starts_s[row] <= times_s) & (times_s < ends_s[row])
+    return np.where(is_on[:, None], targets_mm[row], np.nan)
 
 
-def align(trace: Trace, listed_s: Array, targets_mm: Array) -> tuple[Array, float | None]:
-    """The target of each frame, and the eyes' lag where it can be measured.
+@dataclass(frozen=True, kw_only=True)
+class Alignment:
+    targets_mm: Array
+    """For each frame; NaN where it is not known."""
+    lag_s: float | None = None
+    """Of the eyes behind the target, where that can be measured."""
+    offset_s: float = 0.0
+    """How much later the video's clock has things happen than the list's, if plainly so."""
 
-    A row may say where the target was at that instant, or when it appeared; the gaze tells which.
-    """
-    if len(listed_s) == 1 or np.median(np.diff(listed_s)) > REACTION_S:
-        readings = (
-            target_path(trace.times_s, listed_s, targets_mm),
-            held(trace.times_s, listed_s, targets_mm, REACTION_S, LONGEST_HOLD_S),
-        )
-        instant, onset = map(trace.misfit, readings)
-        return readings[onset < 0.9 * instant], None
-    misfits = np.array(
-        [trace.misfit(target_path(trace.times_s - lag, listed_s, targets_mm)) for lag in LAGS_S]
-    )
+
+def holds_s(listed_s: Array, ends_s: Array) -> Array:
+    """How long each target stays: to its end or the next, and the last as long as the others."""
+    gaps_s = np.diff(listed_s)
+    usual_s = np.append(gaps_s, np.median(gaps_s) if len(gaps_s) else LONGEST_HOLD_S)
+    stated_s = np.minimum(ends_s - listed_s, np.append(gaps_s, np.inf))
+    return np.where(np.isnan(ends_s), usual_s.clip(max=LONGEST_HOLD_S), stated_s)
+
+
+def align(
+    trace: Trace, listed_s: Array, targets_mm: Array, ends_s: Array | None = None
+) -> Alignment:
+    """The target of each frame. `ends_s` is NaN for a row that states no end."""
+    ends_s = np.full(len(listed_s), np.nan) if ends_s is None else ends_s
+    has_ends = not np.isnan(ends_s).all()
+    if has_ends or len(listed_s) == 1 or np.median(np.diff(listed_s)) > REACTION_S:
+        return align_fixed(trace, listed_s, targets_mm, holds_s(listed_s, ends_s), has_ends)
+    return align_moving(trace, listed_s, targets_mm)
+
+
+def align_fixed(
+    trace: Trace, listed_s: Array, targets_mm: Array, stays_s: Array, are_onsets: bool
+) -> Alignment:
+    """A row may say where the target was at that instant, or when it appeared; the gaze tells."""
+    reaction_s = np.minimum(REACTION_S, stays_s / 2)
+
+    def onsets(offset_s: float) -> Array:
+        return held(trace.times_s - offset_s, listed_s, targets_mm, reaction_s, stays_s)
+
+    instants = held(trace.times_s, listed_s, targets_mm, -INSTANT_S, INSTANT_S)
+    is_onset = are_onsets or trace.misfit(onsets(0)) < 0.9 * trace.misfit(instants)
+    as_listed = onsets(0) if is_onset else instants
+    offset_s = plain_offset_s(trace, as_listed, onsets)
+    if offset_s:
+        return Alignment(targets_mm=onsets(offset_s), offset_s=offset_s)
+    return Alignment(targets_mm=as_listed)
+
+
+def align_moving(trace: Trace, listed_s: Array, targets_mm: Array) -> Alignment:
+    def behind(lag_s: float) -> Array:
+        return target_path(trace.times_s - lag_s, listed_s, targets_mm)
+
+    misfits = np.array([trace.misfit(behind(lag_s)) for lag_s in LAGS_S])
     if np.ptp(targets_mm, axis=0).max() < 2 * LOOK_APART_MM or not np.isfinite(misfits).any():
-        return target_path(trace.times_s, listed_s, targets_mm), None
+        return Alignment(targets_mm=behind(0))
     lag_s = round(float(np.median(LAGS_S[misfits <= 1.001 * misfits.min()])), 3)
-    return target_path(trace.times_s - lag_s, listed_s, targets_mm), lag_s
+    delay_s = plain_offset_s(trace, behind(lag_s), behind)
+    if delay_s:
+        return Alignment(targets_mm=behind(delay_s), offset_s=delay_s - USUAL_LAG_S)
+    return Alignment(targets_mm=behind(lag_s), lag_s=lag_s)
+
+
+def plain_offset_s(trace: Trace, as_listed: Array, shifted: Callable[[float], Array]) -> float:
+    """The shift under which the gaze follows the targets far better than as listed; else 0."""
+    misfits, counts = np.zeros((2, len(OFFSETS_S)))
+    for n, offset_s in enumerate(OFFSETS_S):
+        targets_mm = shifted(offset_s)
+        misfits[n], counts[n] = trace.misfit(targets_mm), count_of_places(targets_mm)
+    # A few targets, or a grid that is a whole row late, fit too easily.
+    misfits[counts < max(FEWEST_TO_SHIFT, 0.85 * counts.max())] = np.inf
+    if not misfits.min() < CLEARLY_BETTER * trace.misfit(as_listed):
+        return 0.0
+    return round(float(np.median(OFFSETS_S[misfits <= 1.1 * misfits.min()])), 2)
+
+
+def count_of_places(targets_mm: Array) -> int:
+    known = targets_mm[np.isfinite(targets_mm[:, 0])]
+    return len(np.unique((known / LOOK_APART_MM).round(), axis=0))
 
 
 def into_looks(targets_mm: Array) -> list[Array]:

@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from gazeline.core.errors import GazelineError
+from gazeline.core.processes import end_with_parent
 from gazeline.model.runtime import Model
 from gazeline.recording.job import Job, do
 from gazeline.recording.provenance import read_provenance
@@ -40,6 +41,7 @@ def plan(template: Job, sources: Sequence[str], folder: Path) -> list[Job]:
         looks,
         model.identity,
         template.mirrored,
+        template.rotate,
         template.scene,
         template.people,
     )
@@ -82,13 +84,15 @@ def attempt(job: Job, force: bool) -> tuple[bool, str]:
         frames, answered = do(job)
     except (GazelineError, OSError) as error:
         return False, str(error)
+    except MemoryError:
+        return False, "memory ran out."
     return True, f"{job.output.name}: gaze in {answered} of {frames} frames."
 
 
 @contextmanager
 def executor(jobs: int, scheduler: str | None) -> Iterator[Executor]:
     if scheduler is None:
-        pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"))
+        pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), end_with_parent)
         try:
             yield pool
         finally:

@@ -1,12 +1,11 @@
 """gaze.csv: writing it row by row, and reading it back."""
 
-import csv
 import math
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TextIO, cast, get_args
 
-from gazeline.core.tables import Row, Table, as_text
+from gazeline.core.tables import Row, RowWriter, Table, as_text
 from gazeline.movements.attention import Attended
 from gazeline.tracking.sample import Eye, Sample, Status
 
@@ -52,16 +51,14 @@ def contact_cells(sample: Sample) -> list[object]:
 
 
 class GazeWriter:
-    """Each row is flushed, so an interrupted run keeps what it had."""
-
     def __init__(self, file: TextIO, has_markers: bool = False, has_scene: bool = False) -> None:
-        self._file, self._has_markers, self._has_scene = file, has_markers, has_scene
-        self._writer = csv.writer(file, lineterminator="\n")
+        self._has_markers, self._has_scene = has_markers, has_scene
+        self._writer = RowWriter(file)
         optional = [*(["marker"] if has_markers else []), *(OBJECT if has_scene else [])]
-        self._writer.writerow([*COLUMNS, *optional, *CONTACT])
+        self._writer.write([*COLUMNS, *optional, *CONTACT])
 
     def write(self, sample: Sample, marker: str = "", attended: Attended | None = None) -> None:
-        self._writer.writerow(
+        self._writer.write(
             [
                 sample.frame,
                 "" if sample.time_s is None else f"{sample.time_s:z.6f}",
@@ -76,12 +73,11 @@ class GazeWriter:
                 *eye_cells(sample.left),
                 *eye_cells(sample.right),
                 sample.person,
-                *([as_text(" ".join(marker.splitlines()))] if self._has_markers else []),
+                *([as_text(marker)] if self._has_markers else []),
                 *(object_cells(attended or Attended()) if self._has_scene else []),
                 *contact_cells(sample),
             ]
         )
-        self._file.flush()
 
 
 def values(row: Row, columns: list[str], factor: float = 1) -> tuple | None:

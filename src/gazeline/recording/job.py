@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
@@ -15,7 +15,7 @@ from gazeline.movements.attention import Attended, Attention
 from gazeline.recording.gaze_csv import GazeWriter
 from gazeline.recording.overlay import Overlay, annotate, check_overlay
 from gazeline.recording.provenance import Provenance, recording_to
-from gazeline.sources.open import open_source
+from gazeline.sources.open import camera_index, open_source
 from gazeline.tracking.tracker import Tracker, Whom
 from gazeline.tracking.whole_source import camera_size, cores_to_use, run
 
@@ -31,6 +31,7 @@ class Job:
     people: Whom = "user"
     model: str | None = None
     mirrored: bool | None = None
+    rotate: int | None = None
     scene: Scene | SceneFile | None = None
     threads: int | None = None
     source_key: str | None = None
@@ -39,8 +40,12 @@ class Job:
 
 def do(job: Job, progress: Callable[[int, int | None], None] | None = None) -> tuple[int, int]:
     """Returns how many frames there were, and how many have a gaze."""
-    tracker = Tracker(job.setup, job.profiles, job.model, job.mirrored, people=job.people)
+    tracker = Tracker(
+        job.setup, job.profiles, job.model, job.mirrored, people=job.people, rotate=job.rotate
+    )
     cores = cores_to_use(job.threads)
+    if (camera := camera_index(job.source)) is not None and tracker.profile:
+        tracker.profile.check_camera(camera)
     source = open_source(job.source, camera_size(tracker), cores)
     if job.overlay:
         check_overlay(job.overlay, source.count)
@@ -57,6 +62,8 @@ def do(job: Job, progress: Callable[[int, int | None], None] | None = None) -> t
         else:
             writer = GazeWriter(sys.stdout, has_scene=bool(attention))
         overlay = job.overlay and stack.enter_context(closing(Overlay(job.overlay, source.rate_hz)))
+        if source.camera:  # Ctrl-C is how a camera's recording ends, so it is then whole
+            stack.enter_context(suppress(KeyboardInterrupt))
         for frame, samples in chain([first], results):
             attended = (
                 attention.of_each(samples, tracker) if attention else [Attended()] * len(samples)

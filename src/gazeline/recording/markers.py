@@ -4,8 +4,10 @@ import csv
 from dataclasses import dataclass
 from pathlib import Path
 
+from gazeline.core.files import beside, naming
 from gazeline.core.tables import Table, as_text
 
+ENDING = "markers.csv"
 COLUMNS = ["time_s", "marker"]
 
 
@@ -16,8 +18,7 @@ class Marker:
 
 
 def markers_path(recording: Path) -> Path:
-    name = recording.stem if recording.suffix.lower() == ".csv" else recording.name
-    return recording.with_name(f"{name}.markers.csv")
+    return beside(recording, ENDING)
 
 
 class MarkerWriter:
@@ -25,13 +26,14 @@ class MarkerWriter:
 
     def __init__(self, path: Path) -> None:
         self._file = path.open("w", encoding="utf-8", errors="backslashreplace", newline="")
-        self._writer = csv.writer(self._file)
-        self._writer.writerow(COLUMNS)
+        self._file.write(",".join(COLUMNS) + "\r\n")
         self._file.flush()
+        self._writer = csv.writer(self._file, quoting=csv.QUOTE_NONNUMERIC)  # keeps outer spaces
 
     def write(self, marker: Marker) -> None:
-        self._writer.writerow([f"{marker.time_s:z.6f}", as_text(marker.text)])
-        self._file.flush()
+        with naming(self._file.name):
+            self._writer.writerow([round(marker.time_s, 6), as_text(marker.text)])
+            self._file.flush()
 
     def close(self) -> None:
         self._file.close()
@@ -39,5 +41,7 @@ class MarkerWriter:
 
 def read_markers(path: Path) -> list[Marker]:
     rows = Table(path, COLUMNS)
-    markers = [Marker(time_s=row.number("time_s"), text=row.text("marker")) for row in rows]
+    markers = [
+        Marker(time_s=row.number("time_s"), text=row.text("marker", strip=False)) for row in rows
+    ]
     return sorted(markers, key=lambda marker: marker.time_s)

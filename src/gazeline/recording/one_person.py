@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from gazeline.core.errors import GazelineError
+from gazeline.core.files import found_beside
 from gazeline.face.track import USER
 from gazeline.recording.gaze_csv import read_rows
-from gazeline.recording.markers import Marker, markers_path, read_markers
+from gazeline.recording.markers import ENDING, Marker, read_markers
 from gazeline.signals.trust import Doubt, believed, doubt_about
 from gazeline.tracking.sample import Sample
 
@@ -38,8 +39,8 @@ class OnePerson:
     @property
     def markers(self) -> list[Marker]:
         """From their own file or, where there is none, from the marker column."""
-        path = markers_path(self.path)
-        return read_markers(path) if path.exists() else self._markers_in_rows
+        path = found_beside(self.path, ENDING)
+        return read_markers(path) if path else self._markers_in_rows
 
     def _frames(self) -> Iterator[list[Sample]]:
         faces: list[Sample] = []

@@ -1,6 +1,7 @@
 """Pictures and videos with gaze and head arrows drawn on them."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from itertools import zip_longest
 from pathlib import Path
@@ -11,6 +12,7 @@ import numpy as np
 
 from gazeline.core.arrays import Image, Vectors
 from gazeline.core.errors import GazelineError
+from gazeline.core.files import naming, replacing
 from gazeline.core.picture import Picture
 from gazeline.geometry.angles import direction_from_angles
 from gazeline.geometry.camera import Camera
@@ -30,7 +32,8 @@ def annotate(
     tracker: Tracker, picture: Picture, samples: Sequence[Sample], attended: Sequence[Attended] = ()
 ) -> Image:
     """Each face's gaze, head, number and object. The corner has the first face's figures."""
-    image = tracker.upright(picture).whole()
+    picture = tracker.upright(picture)
+    image = picture.whole()
     for sample, own in zip_longest(samples, attended):
         if sample.origin_mm and sample.head_rad:
             camera = tracker.setup_of(sample.person).camera_for(picture.size_px)
@@ -79,7 +82,8 @@ def draw_label(image: Image, text: str, corner: tuple[int, int]) -> None:
 
 
 def write_picture(path: Path, image: Image) -> None:
-    path.write_bytes(cv2.imencode(path.suffix, image)[1].tobytes())
+    with replacing(path) as draft:
+        draft.write_bytes(cv2.imencode(path.suffix, image)[1].tobytes())
 
 
 def check_overlay(path: Path, frame_count: int | None) -> None:
@@ -100,11 +104,16 @@ class Overlay:
         self._rate = Fraction(rate_hz or 2).limit_denominator(1001)
         self._container: Any = None
         self._last_tick = -1
+        # Out of reach of Ctrl-C, which could lose a key frame between encoding and storing it.
+        self._encoder = ThreadPoolExecutor(1)
 
     def write(self, image: Image, sample: Sample) -> None:
         if is_picture(self._path):
             write_picture(self._path, image)
-            return
+        else:
+            self._encoder.submit(self._encode, image, sample).result()
+
+    def _encode(self, image: Image, sample: Sample) -> None:
         import av
 
         if self._container is None:
@@ -117,7 +126,8 @@ class Overlay:
         time_s = sample.frame / self._rate if sample.time_s is None else sample.time_s
         frame.pts = self._last_tick = max(self._last_tick + 1, round(time_s / TICK))
         frame.time_base = TICK
-        self._container.mux(self._stream.encode(frame))
+        with naming(self._path):
+            self._container.mux(self._stream.encode(frame))
 
     def _fitted(self, image: Image) -> Image:
         canvas = np.zeros((self._codec.height, self._codec.width, 3), np.uint8)
@@ -128,6 +138,7 @@ class Overlay:
         return canvas
 
     def close(self) -> None:
+        self._encoder.shutdown()
         if self._container:
-            self._container.mux(self._stream.encode())
-            self._container.close()
+            with naming(self._path), self._container:
+                self._container.mux(self._stream.encode())

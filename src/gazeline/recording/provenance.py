@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from gazeline.core.errors import GazelineError
-from gazeline.core.files import read_record, write_json
+from gazeline.core.files import beside, found_beside, naming, read_record, write_json
 from gazeline.geometry.setup import Setup
 from gazeline.personal.profile import Profile
 from gazeline.personal.quality import Quality
@@ -17,6 +17,7 @@ from gazeline.recording.markers import markers_path
 from gazeline.tracking.tracker import Tracker
 
 FORMAT_VERSION = 1
+ENDING = "gazeline.json"
 
 
 def quality_of(profile: Profile) -> Quality:
@@ -33,6 +34,7 @@ class Provenance(Struct, frozen=True, kw_only=True):
     other_calibrations: list[Quality] = []
     """Of persons 1, 2 and so on."""
     mirrored: bool = False
+    rotate: int = 0
     source: str | None = None
     source_key: str | None = None
     """Tells inputs of one name apart, without giving their paths away."""
@@ -51,8 +53,13 @@ class Provenance(Struct, frozen=True, kw_only=True):
             calibration=quality_of(tracker.profile) if tracker.profile else None,
             other_calibrations=[quality_of(other) for other in tracker.other_profiles],
             mirrored=tracker.mirrored,
+            rotate=tracker.rotate,
             source=Path(source).name.encode(errors="backslashreplace").decode(),
         )
+
+    @property
+    def was_cut_short(self) -> bool:
+        return self.model is not None and not self.complete
 
     def for_person(self, number: int) -> "Provenance":
         """With that person's calibration, if they had one."""
@@ -61,13 +68,13 @@ class Provenance(Struct, frozen=True, kw_only=True):
 
 
 def sidecar_of(recording: Path) -> Path:
-    return recording.with_suffix(".gazeline.json")
+    return beside(recording, ENDING)
 
 
 def read_provenance(recording: Path, setup: Path | None = None) -> Provenance:
     """What `setup` says is used where the recording's own file is missing or silent."""
-    sidecar = sidecar_of(recording)
-    known = read_record(sidecar, Provenance) if sidecar.exists() else Provenance()
+    sidecar = found_beside(recording, ENDING)
+    known = read_record(sidecar, Provenance) if sidecar else Provenance()
     if known.format_version > FORMAT_VERSION:
         raise GazelineError(f"{sidecar} is from a newer Gazeline. Please upgrade.")
     return replace(known, setup=known.setup.over(Setup.load(setup))) if setup else known
@@ -85,7 +92,10 @@ def recording_to(
     with suppress(GazelineError):  # the markers of a recording that is replaced go with it
         if is_plain_file(path) and path.exists() and read_provenance(path).has_markers:
             markers_path(path).unlink(missing_ok=True)
-    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+    with (
+        naming(path),
+        path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
+    ):
         if is_plain_file(path):
             write_json(sidecar_of(path), provenance)
         yield GazeWriter(file, provenance.has_markers, has_scene)

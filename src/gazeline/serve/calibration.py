@@ -17,8 +17,8 @@ from gazeline.core.points import Point
 from gazeline.model.reader import Reader
 from gazeline.model.runtime import Model
 from gazeline.personal.correction import Correction
-from gazeline.personal.fitting import fit_profile
 from gazeline.personal.looks import Glimpse, Look, spread, steadiest
+from gazeline.personal.plausibility import fault_of
 from gazeline.personal.profile import Profile
 from gazeline.tracking.observation import Tick
 from gazeline.tracking.tracker import Tracker
@@ -114,8 +114,10 @@ class Calibration:
         try:
             if 2 * len(looks) <= len(targets):
                 raise GazelineError("the eyes were seen at too few points.")
+            if fault := fault_of(list(looks)):
+                raise GazelineError(fault)
             named = {look: f"point {number + 1}" for look, number in looks.items()}
-            profile = fit_profile(named, self._setup, reader, mirrored=self._tracker.mirrored)
+            profile = self._tracker.profile_from(named, reader=reader)
         except GazelineError as error:
             log.warning("The calibration failed, and nothing changed: %s", error)
             return Outcome(estimates_px=estimates_px)

@@ -17,6 +17,7 @@ from gazeline.serve.hub import Outlet, Update
 
 NAME = "Gazeline"
 BUFFERED_S = 30
+LOOPBACKS, EVERY_INTERFACE = ("127.0.0.1", "localhost", "::1"), ("0.0.0.0", "::")
 THIS_MACHINE_ONLY = """
 [ports]
 IPv6 = disable
@@ -61,7 +62,13 @@ def confine_to_loopback(descriptor: int) -> None:
 
 
 class LslStreams(Outlet):
-    def __init__(self, rate_hz: float, latency_s: float, loopback: bool) -> None:
+    def __init__(self, rate_hz: float, latency_s: float, host: str) -> None:
+        loopback = host in LOOPBACKS
+        if not loopback and host not in EVERY_INTERFACE:
+            raise GazelineError(
+                f"LSL cannot listen on {host} alone: only on this machine or, with --host "
+                "0.0.0.0, on every interface."
+            )
         if loopback and sys.platform == "win32":
             raise GazelineError(
                 "On Windows, LSL cannot be kept to this machine. Add --host 0.0.0.0 to let it "
@@ -85,6 +92,8 @@ class LslStreams(Outlet):
         acquisition.append_child_value("model", "webcam").append_child_value(
             "compensated_lag", str(latency_s)
         )
+        # Otherwise pyxdf replaces the stamps by a straight line, though the rate varies.
+        info.desc().append_child("synchronization").append_child_value("can_drop_samples", "true")
         self._gaze = pylsl.StreamOutlet(info, max_buffered=BUFFERED_S)
         markers = pylsl.StreamInfo(
             f"{NAME}Markers", "Markers", 1, 0, "string", f"{source_id}-markers"

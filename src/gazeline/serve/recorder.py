@@ -12,6 +12,7 @@ from pathlib import Path
 from msgspec.structs import replace as changed
 
 from gazeline.movements.attention import Attended
+from gazeline.personal.home import save_calibration
 from gazeline.personal.profile import Profile
 from gazeline.recording.markers import Marker, MarkerWriter, markers_path
 from gazeline.recording.provenance import Provenance, is_plain_file, note_calibration, recording_to
@@ -99,8 +100,8 @@ class DwellPrinter(Outlet):
 
 
 class ProfileSaver(Outlet):
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, path: Path, camera: int | None = None) -> None:
+        self._path, self._camera = path, camera
 
     def calibrated(self, profile: Profile) -> None:
-        profile.save(self._path)
+        save_calibration(replace(profile, camera=self._camera), self._path)

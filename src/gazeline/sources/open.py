@@ -8,7 +8,13 @@ from gazeline.core.errors import GazelineError
 from gazeline.core.picture import Size
 from gazeline.sources.camera import WANTED_RATE_HZ, LiveCamera
 from gazeline.sources.frame import Frame
-from gazeline.sources.stills import is_picture, pictures_in, read_picture, read_stills
+from gazeline.sources.stills import (
+    is_picture,
+    mention_skipped,
+    pictures_in,
+    read_picture,
+    read_stills,
+)
 
 SourceName = int | str | Path
 
@@ -47,6 +53,7 @@ def open_source(name: SourceName, camera_size_px: Size | None = None, threads: i
     path = Path(str(name))
     if path.is_dir():
         paths = pictures_in(path)
+        mention_skipped(path)
         return Source(read_stills(paths), len(paths))
     if is_picture(path):
         return Source([Frame(read_picture(path), file=path.name)], 1)

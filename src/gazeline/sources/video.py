@@ -1,5 +1,6 @@
-"""Video files, with the container's own timestamps and rotation."""
+"""Video files, as a player would show them."""
 
+import math
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -12,8 +13,10 @@ from gazeline.core.errors import GazelineError
 from gazeline.core.files import require_file
 from gazeline.core.picture import MAX_PIXELS, Picture
 from gazeline.sources.frame import Frame
+from gazeline.sources.video_clock import Clock, has_flag
 
 TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}  # FFmpeg would draw these as a terminal
+PICTURE_BRANDS = {"heic", "heix", "mif1", "avif"}  # FFmpeg would give one tile of these
 BT709, FULL_RANGE = 1, 2
 ANY_TAGS: dict = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
 """Tags need not be UTF-8. PyAV 19, which Python 3.11 cannot have, allows that unasked."""
@@ -39,7 +42,19 @@ def as_picture(frame: av.VideoFrame) -> Picture:
         picture = Picture(planes, (frame.width, frame.height), colours)
     else:
         picture = Picture.of(frame.to_ndarray(format="bgr24"))
-    return picture.turned(round(frame.rotation / 90))
+    return picture
+
+
+def orientation(frame: av.VideoFrame) -> tuple[int, bool]:
+    """The display matrix as anticlockwise right angles, and whether a mirroring follows them."""
+    stored = frame.side_data.get("DISPLAYMATRIX")
+    if stored is None:
+        return 0, False
+    a, b, _, c, d = np.frombuffer(bytes(stored), np.int32)[:5].tolist()
+    is_mirrored = a * d < b * c
+    if is_mirrored:
+        a, c = -a, -c
+    return round(math.atan2(c, a) / (math.pi / 2)), is_mirrored
 
 
 class Video:
@@ -62,16 +77,23 @@ class Video:
             or not streams[0].codec_context
         ):
             raise GazelineError(f"{path} holds no video.")
+        if self._container.metadata.get("major_brand") in PICTURE_BRANDS:
+            raise GazelineError(f"{path} is a picture. End its name with .heic or .avif.")
         self._stream = stream = streams[0]
-        codec = stream.codec_context
-        if codec.width * codec.height > MAX_PIXELS:
+        codec, self._pixel_shape = stream.codec_context, float(stream.sample_aspect_ratio or 1)
+        stretch = max(self._pixel_shape, 1 / self._pixel_shape)
+        if codec.width * codec.height * stretch > MAX_PIXELS:
             raise GazelineError(f"{path} is past the limit of {MAX_PIXELS // 10**6} megapixels.")
         self.size_px = codec.width, codec.height
         # On small frames, FFmpeg's own threads cost more than they save.
         codec.thread_count = threads if codec.width * codec.height > 1280 * 720 else 1
         codec.thread_type = "AUTO"
-        self.rate_hz = float(stream.average_rate or stream.guessed_rate or 30)
-        self._start_s = (self._container.start_time or 0) / av.time_base
+        self._clock = Clock(path, self._container)
+        self.rate_hz = self._clock.rate_hz
+        # Transport streams may be joined, and only the decoder can tell that from a lost packet.
+        self._may_be_joined = has_flag(self._container.format, av.format.Flags.ts_discont)
+        if self._may_be_joined:
+            codec.options = {"err_detect": "explode"}
         self._length_s = self._stated_length_s()
         self.count = stream.frames or round(self._length_s * self.rate_hz) or None
 
@@ -84,36 +106,44 @@ class Video:
         if tag := stream.metadata.get("DURATION"):  # Matroska's, which is the time of the end
             return (
                 float(np.dot([float(part) for part in tag.split(":")], [3600, 60, 1]))
-                - self._start_s
+                - self._clock.start_s
             )
         return (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0
 
     def __iter__(self) -> Iterator[Frame]:
         count, damaged, end_s, longest_s = 0, 0, 0.0, 1 / self.rate_hz
+        seen_rotation = None
         with self._container:
             try:
                 for packet in self._container.demux(self._stream):
-                    damaged += packet.is_corrupt
+                    damaged += packet.is_corrupt and not self._may_be_joined
                     try:
                         frames = self._stream.decode(packet)
                     except av.InvalidDataError:
                         damaged += 1
                         continue
+                    self._clock.note(packet)
                     for frame in frames:
-                        time_s = (
-                            count / self.rate_hz
-                            if frame.pts is None
-                            else frame.time - self._start_s
-                        )
+                        if frame.rotation != seen_rotation:  # side data keeps a frame alive longer
+                            seen_rotation, (quarters, is_mirrored) = (
+                                frame.rotation,
+                                orientation(frame),
+                            )
+                        time_s = self._clock.time_s(frame)
+                        damaged += self._may_be_joined and frame.is_corrupt
                         longest_s = max(longest_s, time_s - end_s)
                         count += 1
                         end_s = time_s + float(frame.duration * (frame.time_base or 0))
-                        yield Frame(as_picture(frame), time_s)
+                        picture = (
+                            as_picture(frame).with_square_pixels(self._pixel_shape).turned(quarters)
+                        )
+                        yield Frame(picture.mirrored() if is_mirrored else picture, time_s)
             except av.FFmpegError:
                 damaged += 1
         if not count:
             raise GazelineError(f"{self.path} holds no frame that can be decoded.")
-        if damaged or end_s < self._length_s - 2.5 * longest_s:
+        is_short = end_s < self._length_s - 2.5 * longest_s and not self._may_be_joined
+        if damaged or is_short:
             raise GazelineError(
                 f"{self.path} is truncated or damaged: {count} frames could be read, up to "
                 f"{end_s:.1f} s of {max(end_s, self._length_s):.1f} s. Their rows are kept."

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from gazeline.core.errors import GazelineError
+from gazeline.core.tables import name_key
 
 SYSTEMS = [
     "gazeline",
@@ -49,7 +50,7 @@ class Plan(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
                 raise GazelineError(
                     f"There is no system {system}. Choose from {', '.join(SYSTEMS)}, or udp:NAME."
                 )
-        names = [condition.name.casefold() for condition in self.conditions(0)]
+        names = [name_key(condition.name) for condition in self.conditions(0)]
         if not names or len(set(names)) < len(names):
             raise GazelineError("Name each system and each grid once.")
 

@@ -1,6 +1,5 @@
 """The CSV files of a study's folder. Each row is on disk as soon as it is known."""
 
-import csv
 import math
 import os
 from collections.abc import Iterator
@@ -8,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gazeline.core.errors import GazelineError
-from gazeline.core.tables import Row, Table, as_text
+from gazeline.core.tables import Row, RowWriter, Table, as_text, name_key
 from gazeline.study.questionnaires import SUS, TLX, sus_score, tlx_score
 
 FILES = {
@@ -66,8 +65,8 @@ class Results:
         return iter(self._table(name) if (self.folder / f"{name}.csv").exists() else ())
 
     def spelling(self, column: str, name: str) -> str:
-        """Names that differ only in letter case are one, spelt as first met."""
-        return self._spellings.setdefault((column, name.casefold()), name)
+        """Names that differ only in letter case or encoding are one, spelt as first met."""
+        return self._spellings.setdefault((column, name_key(name)), name)
 
     def _name(self, row: Row, column: str) -> str:
         if not row.text(column):
@@ -88,8 +87,7 @@ class Results:
         ended = path.read_bytes().endswith((b"\n", b"\r"))
         with path.open("a", encoding="utf-8", newline="") as file:
             file.write("" if ended else "\n")
-            csv.writer(file, delimiter=table.delimiter, lineterminator="\n").writerow(cells)
-            file.flush()
+            RowWriter(file, table.delimiter).write(cells)
             os.fsync(file.fileno())
 
     def spectacles(self) -> dict[str, bool | None]:

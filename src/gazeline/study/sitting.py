@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from gazeline.core.errors import GazelineError
 from gazeline.core.points import Point
+from gazeline.core.tables import name_key
 from gazeline.interact.flow import Flow, Moment, Runner, wait
 from gazeline.interact.positioning import waiting_for_camera
 from gazeline.interact.senses import Senses
@@ -95,19 +96,17 @@ class Sitting:
 
     def _run(self) -> Flow[None]:
         done = {
-            (t.system.casefold(), t.trial)
+            (name_key(t.system), t.trial)
             for t in self._results.trials()
             if t.participant == self._who
         }
         answered = {
-            form.system.casefold()
-            for form in self._results.forms()
-            if form.participant == self._who
+            name_key(form.system) for form in self._results.forms() if form.participant == self._who
         }
         prepared = None
         for place, condition in enumerate(self._conditions, 1):
             system = self._systems[condition.system]
-            name = condition.name.casefold()
+            name = name_key(condition.name)
             stimuli = enumerate(self._plan.stimuli(self._who, condition), 1)
             remaining = [(number, block) for number, block in stimuli if (name, number) not in done]
             wants_forms = self._plan.forms and name not in answered
@@ -198,9 +197,7 @@ class Sitting:
         lines, reliable = [], []
         trials = [trial for trial in self._results.trials() if trial.participant == self._who]
         for condition in self._conditions:
-            own = [
-                trial for trial in trials if trial.system.casefold() == condition.name.casefold()
-            ]
+            own = [trial for trial in trials if name_key(trial.system) == name_key(condition.name)]
             hits = sum(trial.time_s is not None for trial in own)
             size = "{:.1f} x {:.1f} cm".format(
                 *(side / condition.grid / 10 for side in self.stage.screen.size_mm)

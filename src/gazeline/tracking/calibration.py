@@ -1,17 +1,20 @@
 """`gazeline.calibrate`: a profile from pictures or a video, and a list of where the eyes were."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
 import numpy as np
+from msgspec.structs import replace as changed
 
 from gazeline.core.errors import GazelineError
 from gazeline.geometry.setup import Setup
 from gazeline.model.runtime import Model
 from gazeline.personal import timing
-from gazeline.personal.fitting import choose_method, fit_profile
+from gazeline.personal.fitting import choose_method
 from gazeline.personal.looks import Glimpse, Look, spread, steadiest
+from gazeline.personal.plausibility import fault_of, is_mirrored
 from gazeline.personal.profile import MAX_LOOKS, Profile
 from gazeline.sources.open import open_source
 from gazeline.sources.stills import read_picture
@@ -51,11 +54,13 @@ def trace_of(
     tracker: Tracker, video: Path, listed: Sequence[Listed], progress: Progress
 ) -> timing.Trace:
     source, end_s = open_source(video), 0.0
+    last_s = np.fmax(listed[-1].time_s, listed[-1].end_s)
     rows: list[tuple[float, ...]] = []
     for done, frame in enumerate(source, 1):
         if frame.time_s is None:
             raise GazelineError(f"{video} is not a video.")
-        if (end_s := frame.time_s) > listed[-1].time_s + timing.LONGEST_HOLD_S:
+        end_s = frame.time_s
+        if end_s > last_s + timing.LONGEST_HOLD_S + timing.MAX_OFFSET_S:
             break
         sample = tracker.process(frame.picture, frame.time_s)
         if sample.gaze_rad and sample.origin_mm and not sample.lids_moving:
@@ -74,12 +79,13 @@ def trace_of(
 
 def looks_in_video(
     tracker: Tracker, video: Path, listed: Sequence[Listed], progress: Progress
-) -> tuple[dict[Look, str], list[str], float | None]:
+) -> tuple[dict[Look, str], list[str], timing.Alignment]:
     """One pass finds which frames to keep and a second takes them, so memory stays flat."""
     trace = trace_of(tracker, video, listed, progress)
     listed_s = np.array([row.time_s for row in listed])
     listed_mm = np.array([row.target_mm for row in listed])
-    targets_mm, lag_s = timing.align(trace, listed_s, listed_mm)
+    aligned = timing.align(trace, listed_s, listed_mm, np.array([row.end_s for row in listed]))
+    targets_mm = aligned.targets_mm
     chosen = timing.frames_of_looks(trace, targets_mm)
     wanted = {float(trace.times_s[frame]): frame for frames in chosen for frame in frames}
     glimpses: dict[int, Glimpse] = {}
@@ -102,7 +108,7 @@ def looks_in_video(
         if np.linalg.norm(seen_mm - listed_mm[run[0]], axis=1).min(initial=np.inf)
         > timing.LOOK_APART_MM
     ]
-    return named, set_aside, lag_s
+    return named, set_aside, aligned
 
 
 def calibrate(
@@ -112,18 +118,35 @@ def calibrate(
     setup: Setup | str | Path | None = None,
     model: Model | str | Path | None = None,
     method: str | None = None,
-    mirrored: bool = False,
+    mirrored: bool | None = None,
+    rotate: int | None = None,
     progress: Progress = lambda done, total: None,
 ) -> Profile:
-    """Fits a profile to a looks.csv. Its `quality` says how good it is; `save` keeps it."""
-    tracker = Tracker(setup, None, model, mirrored)
-    reader = tracker.reader
-    choose_method(method, reader)
+    """Fits a profile to a looks.csv. Its `quality` says how good it is; `save` keeps it.
+
+    Unless `mirrored` is given, the looks show whether the source is a mirror image.
+    """
+    tracker = Tracker(setup, None, model, mirrored, rotate=rotate)
+    choose_method(method, tracker.reader)
     listed = read_looks(Path(looks), tracker.screen, with_video=video is not None)
-    lag_s = None
-    with tracker.calibrating():
-        if video is None:
-            named, set_aside = looks_in_stills(tracker, listed, progress)
-        else:
-            named, set_aside, lag_s = looks_in_video(tracker, Path(video), listed, progress)
-    return fit_profile(named, tracker.setup, reader, method, mirrored, set_aside, lag_s)
+
+    def gather() -> tuple[dict[Look, str], list[str], timing.Alignment | None]:
+        with tracker.calibrating(meet_anew=True):
+            if video is None:
+                return *looks_in_stills(tracker, listed, progress), None
+            return looks_in_video(tracker, Path(video), listed, progress)
+
+    named, set_aside, aligned = gather()
+    corrected = []
+    if mirrored is None and is_mirrored(list(named)):
+        tracker.mirrored = True
+        named, set_aside, aligned = gather()
+        corrected.append("The source is a mirror image. The profile allows for that.")
+    if fault := fault_of(list(named)):
+        raise GazelineError(fault)
+    if aligned and aligned.offset_s:
+        how = f"{abs(aligned.offset_s):.1f} s {'late' if aligned.offset_s > 0 else 'early'}"
+        corrected.append(f"The video is about {how} against the list. That was allowed for.")
+    lag_s = aligned.lag_s if aligned else None
+    made = tracker.profile_from(named, method, set_aside=set_aside, lag_s=lag_s)
+    return replace(made, quality=changed(made.quality, corrected=corrected))

@@ -1,5 +1,7 @@
 """looks.csv: where the person was looking, in which picture or at what time."""
 
+import math
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +21,7 @@ class Listed:
     target_mm: Array
     file: Path | None = None
     time_s: float = 0.0
+    end_s: float = math.nan
 
 
 def target_on_screen(row: Row, screen: Screen) -> Array:
@@ -34,10 +37,27 @@ def target_on_screen(row: Row, screen: Screen) -> Array:
 
 def picture_of(row: Row) -> Path:
     name, folder = row.text("file"), row.table.path.parent
-    for path in (folder / name, folder / name.replace("\\", "/")):
+    spellings = [unicodedata.normalize(form, name.replace("\\", "/")) for form in ("NFC", "NFD")]
+    for path in (folder / spelling for spelling in (name, *spellings)):
         if path.is_file():
             return path
     raise row.error(f"the picture {name} is missing." if name else "file is empty.")
+
+
+def timed(target_mm: Array, row: Row) -> Listed:
+    time_s, end_s = row.number("time_s"), row.optional("end_s")
+    if end_s is not None and end_s <= time_s:
+        raise row.error("end_s must come after time_s.")
+    return Listed(target_mm, time_s=time_s, end_s=math.nan if end_s is None else end_s)
+
+
+def wrong_unit(largest: float, in_room: bool) -> str | None:
+    """From the largest number among the targets."""
+    if in_room:
+        return "metres, not millimetres" if 0 < largest <= 5 else None
+    if 0 < largest <= 1:
+        return "fractions of the screen, not pixels"
+    return "percent of the screen, not pixels" if 0 < largest <= 100 else None
 
 
 def read_looks(path: Path, screen: Screen | None, with_video: bool) -> list[Listed]:
@@ -63,16 +83,11 @@ def read_looks(path: Path, screen: Screen | None, with_video: bool) -> list[List
         largest = max(
             largest, *(abs(row.number(name)) for name in (IN_ROOM if in_room else ON_SCREEN))
         )
-        looks.append(
-            Listed(target, time_s=row.number("time_s"))
-            if with_video
-            else Listed(target, picture_of(row))
-        )
+        looks.append(timed(target, row) if with_video else Listed(target, picture_of(row)))
         if len(looks) > MAX_ROWS:
             raise GazelineError(f"{path} has more than the limit of {MAX_ROWS:,} rows.")
     if not looks:
         raise GazelineError(f"{path} lists no looks.")
-    if 0 < largest <= (5 if in_room else 1):
-        units = "metres, not millimetres" if in_room else "fractions of the screen, not pixels"
+    if units := wrong_unit(largest, in_room):
         raise GazelineError(f"The targets in {path} seem to be in {units}.")
     return sorted(looks, key=lambda look: look.time_s)

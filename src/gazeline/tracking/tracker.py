@@ -1,17 +1,17 @@
 """One frame in, samples out, with no thread and no I/O."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal, TypeVar, cast, get_args
 
 import numpy as np
 
 from gazeline.core.arrays import Image
 from gazeline.core.errors import GazelineError
-from gazeline.core.picture import Picture
+from gazeline.core.picture import Picture, Rotate
 from gazeline.core.points import Point
 from gazeline.face.follow import Follower
 from gazeline.face.track import USER, Face
@@ -20,6 +20,7 @@ from gazeline.geometry.setup import Setup
 from gazeline.model.reader import Reader
 from gazeline.model.runtime import Model
 from gazeline.personal.correction import Correction
+from gazeline.personal.fitting import fit_profile
 from gazeline.personal.looks import Glimpse, Kind, Look
 from gazeline.personal.profile import Profile
 from gazeline.tracking.observation import Tick
@@ -27,6 +28,7 @@ from gazeline.tracking.people import People
 from gazeline.tracking.person import Eyes
 from gazeline.tracking.sample import Sample
 
+T = TypeVar("T")
 Whom = Literal["user", "all"]
 Profiles = Profile | str | Path | Sequence[Profile | str | Path] | None
 
@@ -41,11 +43,20 @@ def opened(given: Profiles) -> list[Profile]:
     return [one if isinstance(one, Profile) else Profile.load(one) for one in listed]
 
 
+def agreed(name: str, given: T | None, in_profiles: list[T], usual: T) -> T:
+    if given is not None:
+        return given
+    if len(set(in_profiles)) > 1:
+        raise GazelineError(f"The profiles differ in --{name}. Say how the source is.")
+    return in_profiles[0] if in_profiles else usual
+
+
 class Tracker:
     """Turns frames into samples. It belongs to one thread.
 
     `profile` is the user's; with `people="all"` it may be a list, whose people are numbered from
-    0. `mirrored` says if the source shows a mirror image; by default, as in the profile.
+    0. `mirrored` says if the source shows a mirror image, and `rotate` by how many
+    degrees clockwise to turn it first; by default, both are as in the profile.
 
     >>> Tracker().process(np.zeros((480, 640, 3), np.uint8), time_s=0.0).status
     'no_face'
@@ -63,26 +74,27 @@ class Tracker:
         mirrored: bool | None = None,
         eyes: Eyes = "both",
         people: Whom = "user",
+        rotate: int | None = None,
     ) -> None:
         self._given = Setup.load(setup) if isinstance(setup, str | Path) else setup or Setup()
         self.model = model if isinstance(model, Model) else Model(model)
         self.reader, self.eyes, self.people = Reader(self.model), eyes, people
         profiles = opened(profile)
-        self._check(profiles, mirrored)
-        self.mirrored = any(one.mirrored for one in profiles) if mirrored is None else mirrored
+        self._check(profiles)
+        self.mirrored = agreed("mirrored", mirrored, [one.mirrored for one in profiles], False)
+        turns: list[int] = [one.rotate for one in profiles]
+        self.rotate = cast(Rotate, agreed("rotate", rotate, turns, 0))
+        if self.rotate not in get_args(Rotate):
+            raise GazelineError(f"rotate is {rotate}; choose 90, 180 or 270.")
         self._frames, self._numbers = count(), count(max(1, len(profiles)))
         self.other_profiles, self._is_calibrating = profiles[1:], False
         self._start_with(profiles, self._given)
 
-    def _check(self, profiles: list[Profile], mirrored: bool | None) -> None:
+    def _check(self, profiles: list[Profile]) -> None:
         if self.people not in get_args(Whom):
             raise GazelineError(f"people is {self.people!r}; choose user or all.")
         if len(profiles) > 1 and self.people != "all":
             raise GazelineError("Several profiles need --people all.")
-        if mirrored is None and len({profile.mirrored for profile in profiles}) > 1:
-            raise GazelineError(
-                "Some profiles are mirrored, and some not. Say which the source is."
-            )
         if self.people == "all" and not self.model.absolute:
             raise GazelineError(
                 f"{self.model.name} has no gaze for a face without a profile, so it cannot track "
@@ -173,7 +185,8 @@ class Tracker:
         return self._last
 
     def upright(self, picture: Picture) -> Picture:
-        """As a camera that does not mirror would show it."""
+        """As an upright camera that does not mirror would show it."""
+        picture = picture.turned(-self.rotate // 90)
         return picture.mirrored() if self.mirrored else picture
 
     def look_at(self, target_px: Point, *glimpses: Glimpse, kind: Kind = "calibration") -> Look:
@@ -206,6 +219,19 @@ class Tracker:
         fitted = self._people[number].fitted
         assert fitted
         fitted.recentre(first, second)
+
+    def profile_from(
+        self,
+        named: Mapping[Look, str],
+        method: str | None = None,
+        reader: Reader | None = None,
+        set_aside: Sequence[str] = (),
+        lag_s: float | None = None,
+    ) -> Profile:
+        """From looks gathered while `calibrating`. Another thread must bring its own `reader`."""
+        setup, reader = self.setup_for_calibration, reader or self.reader
+        made = fit_profile(named, setup, reader, method, set_aside, lag_s)
+        return replace(made, mirrored=self.mirrored, rotate=self.rotate)
 
     def use(self, profile: Profile | None) -> None:
         """Go on with another profile for the user, or with none. Faces are met anew."""

@@ -29,7 +29,8 @@ def cores_to_use(threads: int | None) -> int:
 
 def camera_size(tracker: Tracker) -> Size | None:
     """The size to ask of a camera: the one that the profile or the setup is for."""
-    return tracker.profile.frame_px if tracker.profile else tracker.setup.camera.size_px
+    size_px = tracker.profile.frame_px if tracker.profile else tracker.setup.camera.size_px
+    return (size_px[1], size_px[0]) if size_px and tracker.rotate % 180 else size_px
 
 
 def batch_size(source: Source, parallel: bool) -> int:
@@ -78,6 +79,7 @@ def track(
     mirrored: bool | None = None,
     threads: int | None = None,
     people: Whom = "user",
+    rotate: int | None = None,
 ) -> Iterator[Sample]:
     """A sample for every frame of a camera (by its number), a video, a picture or a folder.
 
@@ -87,7 +89,7 @@ def track(
     >>> [(sample.status, sample.person) for sample in track(portrait())]
     [('ok', 0)]
     """
-    tracker = Tracker(setup, profile, model, mirrored, people=people)
+    tracker = Tracker(setup, profile, model, mirrored, people=people, rotate=rotate)
     cores = cores_to_use(threads)
     opened = open_source(source, camera_size(tracker), cores)
     return (sample for _, samples in run(tracker, opened, cores) for sample in samples)

@@ -23,7 +23,7 @@ from gazeline.learn.datasets.reading import Options
 from gazeline.learn.datasets.records import Description, open_store, write_store
 
 READERS = (mpiigaze, mpiifacegaze, ut_multiview, rt_gene, gazehub, eye_arrays)
-STORE_VERSION = 3
+STORE_VERSION = 4
 
 
 @dataclass(frozen=True)

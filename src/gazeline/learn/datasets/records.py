@@ -14,6 +14,7 @@ from gazeline.model.manifest import Labels
 
 LEFT, RIGHT, FACE = 0, 1, 2
 UNKNOWN = float("nan")
+MOST_CHARACTERS = {"person": 64, "day": 64, "name": 128}
 
 
 @dataclass(frozen=True)
@@ -57,9 +58,7 @@ def row_type(record: Record) -> np.dtype:
     face = record.parts[FACE].patch.shape if FACE in record.parts else (0, 0)
     return np.dtype(
         [
-            ("person", "U16"),
-            ("day", "U16"),
-            ("name", "U48"),
+            *((name, f"U{most}") for name, most in MOST_CHARACTERS.items()),
             ("has", "?", 3),
             ("listed", "u1", 2),
             ("gaze_rad", "f4", (3, 2)),
@@ -75,7 +74,10 @@ def row_type(record: Record) -> np.dtype:
 
 def as_row(record: Record, kind: np.dtype) -> Array:
     row = np.zeros((), kind)
-    row["person"], row["day"], row["name"] = record.person, record.day, record.name
+    for name, most in MOST_CHARACTERS.items():
+        row[name] = text = getattr(record, name)
+        if len(text) > most:
+            raise GazelineError(f"The {name} {text} is past the limit of {most} characters.")
     row["listed"] = record.listed
     for side, part in record.parts.items():
         slot = row["face"] if side == FACE else row["eyes"][side]

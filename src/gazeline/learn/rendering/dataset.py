@@ -13,6 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from gazeline.core.errors import GazelineError
 from gazeline.core.files import read_record, replacing, write_json
+from gazeline.core.processes import end_with_parent
 from gazeline.geometry.angles import MIRROR
 from gazeline.geometry.normalise import EYE
 from gazeline.learn.datasets.facts import FACTS_FILE, Facts, Rendering
@@ -74,7 +75,8 @@ def write_person(assets_folder: Path, folder: Path, rendering: Rendering, number
         np.savez(file, **columns)
 
 
-def use_one_core() -> None:
+def start_worker() -> None:
+    end_with_parent()
     cv2.setNumThreads(1)
     threadpool_limits(1)
 
@@ -106,7 +108,7 @@ def render_people(
     facts = Facts(name="rendered eyes", licence=licence_of(assets_folder), rendering=rendering)
     claim(folder, facts)
     write = partial(write_person, assets_folder, folder, rendering)
-    pool = ProcessPoolExecutor(cores, multiprocessing.get_context("spawn"), use_one_core)
+    pool = ProcessPoolExecutor(cores, multiprocessing.get_context("spawn"), start_worker)
     try:
         for done, _ in enumerate(pool.map(write, range(people)), 1):
             progress(done, people)

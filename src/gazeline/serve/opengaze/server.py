@@ -1,6 +1,7 @@
 """The connections. They live on their own thread, so no client can hold up tracking."""
 
 import asyncio
+import codecs
 import logging
 import socket
 import threading
@@ -13,6 +14,7 @@ from gazeline.serve.opengaze.messages import MAX_MESSAGE_BYTES, Request, Splitte
 log = logging.getLogger(__name__)
 MAX_CLIENTS = 32
 MAX_BACKLOG_BYTES = 500_000
+IGNORED_AT_FIRST = b" \t\r\n" + codecs.BOM_UTF8
 PAUSE_BETWEEN_READS_S = 0.01
 
 
@@ -53,15 +55,15 @@ class Server:
         self._thread.start()
 
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        client, splitter, first = Client(writer), Splitter(), True
+        client, splitter, opening = Client(writer), Splitter(), b""
         try:
             if len(self.clients) >= MAX_CLIENTS:
                 return
             self.clients.add(client)
             while data := await reader.read(MAX_MESSAGE_BYTES):
-                if first and data.startswith((b"GET /", b"POST /", b"PUT /", b"OPTIONS /")):
-                    return  # a web page must not be able to give orders
-                first = False
+                opening = (opening + data.translate(None, IGNORED_AT_FIRST))[: len(b"<GET")]
+                if not (b"<GET".startswith(opening) or b"<SET".startswith(opening)):
+                    return  # a web page, or any other protocol, must not be able to give orders
                 for request in splitter.feed(data):
                     client.send(self._answer(client, request))
                 await asyncio.sleep(PAUSE_BETWEEN_READS_S)
