@@ -1,4 +1,5 @@
 import os
+import random
 import shutil
 import subprocess
 import sys
@@ -31,6 +32,7 @@ def own_home(tmp_path, tmp_path_factory, monkeypatch):
     for name in ("GAZELINE_MODEL", "DISPLAY", "WAYLAND_DISPLAY", "DBUS_SESSION_BUS_ADDRESS"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.chdir(tmp_path)
+    random.seed(0)
 
 
 @pytest.fixture(scope="session")

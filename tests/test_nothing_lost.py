@@ -37,6 +37,12 @@ def test_a_named_pipe_is_written_to_and_stays_one(gazeline, command):
     assert piped.result() == Path("file").read_bytes()
 
 
+def test_an_overlay_cannot_be_piped(gazeline, data):
+    os.mkfifo("pipe.mp4")
+    video = data / "videos/one-face.mp4"
+    gazeline("track", video, "--overlay", "pipe.mp4", fails_with="needs a file")
+
+
 def test_a_terminal_stays_a_device_and_a_socket_is_refused(gazeline):
     screen, terminal = os.openpty()
     gazeline("export", RECORDING, "--to", "events", "-o", os.ttyname(terminal))

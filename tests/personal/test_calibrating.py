@@ -214,7 +214,8 @@ def test_a_list_cannot_recentre_away_a_profile(gazeline, looks_csv, profile):
     ("change", "message"),
     [
         (lambda px: 99 * px / (1280, 800), "percent"),
-        (lambda px: px / 2.5, "physical pixels"),
+        (lambda px: px / 2, "physical pixels"),
+        (lambda px: px * 286 / 1280, "physical pixels"),
         (lambda px: px * (1, -1) + (0, 800), "from the top"),
     ],
 )
@@ -252,7 +253,7 @@ def test_a_row_ends_where_it_says():
 
 
 @pytest.mark.parametrize("listing", ["onsets", "frames"])
-@pytest.mark.parametrize("late_s", [1, -2, 2.4])
+@pytest.mark.parametrize("late_s", [1, -2, 4.5])
 def test_a_late_or_early_video_is_found_and_reported(looks_csv, p00, sitting, listing, late_s):
     made = calibrate(*filmed(p00, sitting, listing, late_s), setup="setup.toml")
     size, way = re.search(r"about ([\d.]+) s (\w+)", made.quality.summary()).groups()

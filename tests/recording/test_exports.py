@@ -178,6 +178,7 @@ def test_an_area_counts_only_in_its_own_time(gazeline, recording):
     for more, message in (
         ("trial\na,0,0,9,9,2", "by its trial"),
         ("start_ms\na,0,0,9,9,2", "start_s"),
+        ("note\nleft,0,0,50,100,\nright,50,0,50,100,", "per cent"),
     ):
         gazeline(
             "report", recording, "--areas", write(areas, f"{header},{more}"), fails_with=message

@@ -165,6 +165,37 @@ def test_joined_transport_streams_are_whole_and_a_broken_one_is_not(gazeline, cl
     gazeline("track", "broken.ts", fails_with="damaged")
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_joined_transport_streams_may_each_have_their_own_clock(clip, order):
+    parts = [
+        write_video("part.ts", clip, options={"output_ts_offset": start_s}).read_bytes()
+        for start_s in ("1", "100")
+    ]
+    Path("joined.ts").write_bytes(b"".join(parts[::order]))
+    times_s = [frame.time_s for frame in open_source("joined.ts")]
+    assert times_s == pytest.approx(np.arange(24) / 30, abs=1e-3)
+
+
+def test_stills_named_by_their_time_are_in_its_order():
+    names = ["t0.5.png", "T1.png", "t1.25.png", "t1.5.png", "t10.png"]
+    Path("stills").mkdir()
+    for name in names:
+        Image.new("L", (8, 8)).save(f"stills/{name}")
+    assert [frame.file for frame in open_source("stills")] == names
+
+
+def test_a_picture_of_floats_is_not_black():
+    Image.fromarray(np.float32([[0, 0.2, 1]])).save("floats.tif")
+    assert next(iter(open_source("floats.tif"))).picture.whole()[0, :, 0].tolist() == [0, 51, 255]
+
+
+def test_further_pages_of_a_picture_are_mentioned(caplog):
+    page = Image.new("L", (8, 8))
+    page.save("pages.tif", save_all=True, append_images=[page])
+    assert len(list(open_source("pages.tif"))) == 1
+    assert "Only the first" in caplog.text
+
+
 @pytest.mark.parametrize(("size", "shape"), [((480, 360), (4, 3)), ((640, 240), (2, 3))])
 @pytest.mark.parametrize("quarters", [0, 1])
 def test_pixels_that_are_not_square(clip, size, shape, quarters):

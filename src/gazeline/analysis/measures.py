@@ -1,5 +1,6 @@
 """Data quality and time in areas of interest."""
 
+import logging
 import math
 import re
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from gazeline.core.errors import GazelineError
 from gazeline.core.tables import Row, Table
 from gazeline.recording.recorded import STATUSES, Recording
 
+log = logging.getLogger(__name__)
 AREA_COLUMNS = ["name", "x_px", "y_px", "width_px", "height_px"]
 OF_AN_EXPERIMENT = ["trial", "stimulus", "participant", "condition"]
 MAX_AREAS = 1000
@@ -95,6 +97,10 @@ def read_areas(path: Path) -> list[Area]:
     areas = [area_of(row) for row in islice(table, MAX_AREAS + 1)]
     if len(areas) > MAX_AREAS:
         raise GazelineError(f"{path} has more than the limit of {MAX_AREAS} areas.")
+    if areas and all(max(a.x_px + a.width_px, a.y_px + a.height_px) <= 100 for a in areas):
+        raise GazelineError(
+            f"The areas of {path} seem to be in per cent of the screen, not pixels."
+        )
     return areas
 
 
@@ -123,6 +129,8 @@ def time_in_areas(recording: Recording, areas: list[Area]) -> list[AreaTime]:
         is_shown = area.is_shown(recording.times_s)
         if usual_s is None and math.isfinite(min(-area.start_s, area.end_s)):
             raise GazelineError(f"The area {area.name} has times, but the recording is of stills.")
+        if not is_shown.any():
+            log.warning("No frame falls in the time of the area %s. Is it in seconds?", area.name)
         total = lasts[is_shown & has_point].sum()
         spent = float(lasts[is_shown & area.holds(recording.screen_px)].sum())
         starts = fixations[area.is_shown(fixations[:, 0]) & area.holds(fixations[:, 1:]), 0]

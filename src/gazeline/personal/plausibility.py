@@ -1,54 +1,67 @@
 """Faults of a whole list of looks, which a fit would absorb and then get wrong elsewhere."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
+from gazeline.geometry.screen import Screen
 from gazeline.personal.correction import blend
 from gazeline.personal.looks import Look
 
 PITCH, YAW = 0, 1
-FEWEST_LOOKS = 5
-LEAST_SPREAD_RAD = np.radians(1)
-CLEAR_CORRELATION = 0.85
-TOO_STEEP = 1.7
-"""No one's eyes have been seen to move more than about 1.1 times as far as their targets."""
+FEWEST_LOOKS = 6
+LEAST_SPREAD_RAD = np.radians(0.5)
+STANDARD_ERRORS = 3.0
+LEAST_SLOPE, STEEPEST = 0.25, 1.15
+"""Uncalibrated, the gaze moves between about 0.6 and 1.1 times as far as its targets."""
+CORNER = 0.7
+"""Targets in scaled pixels or millimetres all lie within this share of the screen's sides."""
 
 
-def slope(looks: Sequence[Look], axis: int) -> float | None:
-    """How far the gaze moves with the target; None unless it plainly does."""
-    if len(looks) < FEWEST_LOOKS:
-        return None
+def slope(looks: Sequence[Look], axis: int) -> tuple[float, float]:
+    """How far the gaze moves with the target, and by how much that may be off."""
     truth = np.array([look.truth_rad[axis] for look in looks])
+    if len(looks) < FEWEST_LOOKS or truth.std() < LEAST_SPREAD_RAD:
+        return 0.0, math.inf
     gaze = np.array([blend(x.reading.gaze_rad, x.reading.error_rad, x.usable)[axis] for x in looks])
-    if min(truth.std(), gaze.std()) < LEAST_SPREAD_RAD:
-        return None
-    correlation = np.corrcoef(truth, gaze)[0, 1]
-    if abs(correlation) < CLEAR_CORRELATION:
-        return None
-    return float(correlation * gaze.std() / truth.std())
+    (found, _), covariance = np.polyfit(truth, gaze, 1, cov=True)
+    return float(found), STANDARD_ERRORS * math.sqrt(covariance[0, 0])
+
+
+def is_reversed(looks: Sequence[Look], axis: int) -> bool:
+    found, doubt = slope(looks, axis)
+    return -found > max(doubt, LEAST_SLOPE)
 
 
 def is_mirrored(looks: Sequence[Look]) -> bool:
-    """Whether the eyes go left as the targets go right, though they go down with them."""
-    return (slope(looks, YAW) or 0) < 0 <= (slope(looks, PITCH) or 0)
+    return is_reversed(looks, YAW) and not is_reversed(looks, PITCH)
 
 
-def fault_of(looks: Sequence[Look]) -> str | None:
-    pitch, yaw = (slope(looks, axis) or 0 for axis in (PITCH, YAW))
-    if pitch < 0:
+def is_in_a_corner(looks: Sequence[Look], screen: Screen | None) -> bool:
+    if screen is None or len(looks) < FEWEST_LOOKS:
+        return False
+    from_corner_mm = (
+        np.array([x.target_mm for x in looks]) - screen.translation_mm
+    ) @ screen.rotation
+    return bool((from_corner_mm[:, :2] < CORNER * np.array(screen.size_mm)).all())
+
+
+def fault_of(looks: Sequence[Look], screen: Screen | None) -> str | None:
+    if is_reversed(looks, PITCH):
         return (
             "The eyes go up as the targets go down. Count y from the top of the screen or, "
             "if the camera is upside down, add --rotate 180."
         )
-    if yaw < 0:
+    if is_reversed(looks, YAW):
         return (
             "The eyes go left as the targets go right. Count x from the left of the screen, "
             "or change --mirrored."
         )
-    if min(yaw, pitch or yaw) > TOO_STEEP:
+    found, doubt = slope(looks, YAW)
+    if found - (0 if is_in_a_corner(looks, screen) else doubt + 0.4) > STEEPEST:
         return (
-            f"The eyes move {yaw:.1f} times as far as the targets. Check that the targets are in "
+            f"The eyes move {found:.1f} times as far as the targets. Check that the targets are in "
             "physical pixels, and that the screen's size is right."
         )
     return None

@@ -58,7 +58,7 @@ class Quality(Struct, frozen=True):
         if self.weakest:
             lines.append(f"Weakest part of the screen: {self.weakest}, at {self.weakest_deg:.1f}°.")
         if self.lag_s is not None:
-            lines.append(f"The eyes' lag behind the target was {1000 * self.lag_s:.0f} ms.")
+            lines.append(f"The eyes' lag behind the target was {1000 * self.lag_s:z.0f} ms.")
         lines += self.corrected
         if self.grade == "poor":
             lines.append("More light on the face, or sitting closer, usually helps.")

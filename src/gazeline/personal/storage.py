@@ -26,6 +26,8 @@ MAX_PROFILE_BYTES = 200_000_000
 READING = [field.name for field in fields(Reading)]
 READING_SHAPES = {"gaze_rad": (2, 2), "lids": (2, 2)}
 """The other fields have two numbers."""
+LARGEST = 1e6
+"""Of any stored number: a kilometre. Far larger ones would overflow a fit."""
 SHAPES = {
     "look": (),
     "regions": (2, *REGION.size_px[::-1], 3),
@@ -98,7 +100,7 @@ def check(arrays: dict[str, Array]) -> None:
     count, looks = len(arrays["look"]), len(arrays["kind"])
     shapes = {name: (count, *shape) for name, shape in SHAPES.items()} | {"target_mm": (looks, 3)}
     for name, shape in shapes.items():
-        if arrays[name].shape != shape or not np.isfinite(arrays[name]).all():
+        if arrays[name].shape != shape or not (np.abs(arrays[name]) < LARGEST).all():
             raise ValueError(name)
     rotations = arrays["head_rotation"]
     is_sound = (

@@ -11,9 +11,12 @@ from gazeline.personal.looks import MAX_GLIMPSES, Glimpse, Look, spread
 from gazeline.personal.profile import MAX_LOOKS
 
 LAGS_S = np.arange(-0.1, 0.61, 0.01)
-MAX_OFFSET_S, USUAL_LAG_S = 3.0, 0.2
+MAX_OFFSET_S, USUAL_LAG_S = 10.0, 0.2
 OFFSETS_S = np.arange(-MAX_OFFSET_S, MAX_OFFSET_S + 0.01, 0.05)
 FEWEST_TO_SHIFT, CLEARLY_BETTER = 6, 0.7
+FOLLOWS_RAD = np.radians(4)
+"""A shift that still misfits by more is only the best of many chances."""
+FRAMES_TO_COUNT_IN = 2000
 GLIDE_MM = 25.0
 """A target that moves less from one row to the next glides; one that moves more has jumped."""
 LOOK_APART_MM = 25.0
@@ -36,7 +39,7 @@ class Trace:
             return np.inf
         truth = angles_from_direction((targets_mm - self.origins_mm)[known])
         gaze = self.gaze_rad[known]
-        if len(np.unique(targets_mm[known], axis=0)) < 5:
+        if count_of_places(targets_mm) < 5:
             return float(np.linalg.norm(truth - gaze, axis=1).mean())
         design = np.c_[gaze, np.ones(len(gaze))]
         return float(
@@ -142,14 +145,15 @@ def plain_offset_s(trace: Trace, as_listed: Array, shifted: Callable[[float], Ar
         misfits[n], counts[n] = trace.misfit(targets_mm), count_of_places(targets_mm)
     # A few targets, or a grid that is a whole row late, fit too easily.
     misfits[counts < max(FEWEST_TO_SHIFT, 0.85 * counts.max())] = np.inf
-    if not misfits.min() < CLEARLY_BETTER * trace.misfit(as_listed):
+    if not misfits.min() < min(CLEARLY_BETTER * trace.misfit(as_listed), FOLLOWS_RAD):
         return 0.0
     return round(float(np.median(OFFSETS_S[misfits <= 1.1 * misfits.min()])), 2)
 
 
 def count_of_places(targets_mm: Array) -> int:
     known = targets_mm[np.isfinite(targets_mm[:, 0])]
-    return len(np.unique((known / LOOK_APART_MM).round(), axis=0))
+    some = known[:: 1 + len(known) // FRAMES_TO_COUNT_IN]
+    return len(np.unique((some / LOOK_APART_MM).round(), axis=0))
 
 
 def into_looks(targets_mm: Array) -> list[Array]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from gazeline.core.arrays import Image, Vectors
 from gazeline.core.errors import GazelineError
-from gazeline.core.files import naming, replacing
+from gazeline.core.files import is_stream, naming, replacing
 from gazeline.core.picture import Picture
 from gazeline.geometry.angles import direction_from_angles
 from gazeline.geometry.camera import Camera
@@ -94,6 +94,8 @@ def check_overlay(path: Path, frame_count: int | None) -> None:
             f"The overlay must be a video ({', '.join(VIDEO_SUFFIXES)}) or, for one picture, "
             "a .png or .jpg."
         )
+    if is_stream(path):
+        raise GazelineError(f"The overlay needs a file, but {path} is a pipe or a device.")
 
 
 class Overlay:

@@ -114,7 +114,7 @@ class Calibration:
         try:
             if 2 * len(looks) <= len(targets):
                 raise GazelineError("the eyes were seen at too few points.")
-            if fault := fault_of(list(looks)):
+            if fault := fault_of(list(looks), screen):
                 raise GazelineError(fault)
             named = {look: f"point {number + 1}" for look, number in looks.items()}
             profile = self._tracker.profile_from(named, reader=reader)

@@ -4,6 +4,7 @@ import logging
 import re
 import warnings
 from collections.abc import Iterator
+from decimal import Decimal
 from pathlib import Path
 
 import cv2
@@ -41,7 +42,13 @@ def read_picture(path: Path) -> Picture:
         with warnings.catch_warnings(action="ignore"), Image.open(path) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise too_large
+            # A phone's further pictures are previews and depth maps.
+            if image.format not in ("MPO", "HEIF") and getattr(image, "is_animated", False):
+                log.warning("%s holds several pictures. Only the first is read.", path)
             ImageOps.exif_transpose(image, in_place=True)
+            if image.mode == "F":  # these have no agreed white
+                values = np.nan_to_num(np.asarray(image), posinf=0).clip(0)
+                return Picture.of((values / (values.max() or 1) * 255).astype(np.uint8))
             if image.mode.startswith("I"):
                 deep = np.asarray(image)  # Pillow would clip it; sensors fill 10 to 16 bits
                 shift = max(0, int(deep.max()).bit_length() - 8)
@@ -56,10 +63,10 @@ def read_picture(path: Path) -> Picture:
         raise GazelineError(f"{path} is not a picture that can be read.") from None
 
 
-def counting_order(path: Path) -> tuple[list[str | int], str]:
-    """So that 2.jpg comes before 10.jpg."""
-    parts = re.split(r"([0-9]+)", path.stem)
-    return [int(part) if n % 2 else part for n, part in enumerate(parts)], path.name
+def counting_order(path: Path) -> tuple[list[str | Decimal], str]:
+    """So that 2.jpg comes before 10.jpg, and 1.25.jpg before 1.5.jpg."""
+    parts = re.split(r"([0-9]+(?:\.[0-9]+)?)", path.stem.casefold())
+    return [Decimal(part) if n % 2 else part for n, part in enumerate(parts)], path.name
 
 
 def visible_in(folder: Path) -> list[Path]:

@@ -13,7 +13,7 @@ from gazeline.core.errors import GazelineError
 from gazeline.core.files import require_file
 from gazeline.core.picture import MAX_PIXELS, Picture
 from gazeline.sources.frame import Frame
-from gazeline.sources.video_clock import Clock, has_flag
+from gazeline.sources.video_clock import Clock
 
 TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}  # FFmpeg would draw these as a terminal
 PICTURE_BRANDS = {"heic", "heix", "mif1", "avif"}  # FFmpeg would give one tile of these
@@ -91,7 +91,7 @@ class Video:
         self._clock = Clock(path, self._container)
         self.rate_hz = self._clock.rate_hz
         # Transport streams may be joined, and only the decoder can tell that from a lost packet.
-        self._may_be_joined = has_flag(self._container.format, av.format.Flags.ts_discont)
+        self._may_be_joined = self._clock.may_be_joined
         if self._may_be_joined:
             codec.options = {"err_detect": "explode"}
         self._length_s = self._stated_length_s()
@@ -124,11 +124,10 @@ class Video:
                         continue
                     self._clock.note(packet)
                     for frame in frames:
-                        if frame.rotation != seen_rotation:  # side data keeps a frame alive longer
-                            seen_rotation, (quarters, is_mirrored) = (
-                                frame.rotation,
-                                orientation(frame),
-                            )
+                        # A stream may state it once. And side data keeps a frame alive longer.
+                        if seen_rotation is None or frame.rotation not in (0, seen_rotation):
+                            seen_rotation = frame.rotation
+                            quarters, is_mirrored = orientation(frame)
                         time_s = self._clock.time_s(frame)
                         damaged += self._may_be_joined and frame.is_corrupt
                         longest_s = max(longest_s, time_s - end_s)

@@ -11,6 +11,8 @@ log = logging.getLogger(__name__)
 IN_DECODING_ORDER = {"avi", "asf"}
 """These stamp packets only, and B-frames are shown in another order than they are stored."""
 USUAL_RATE_HZ = 30
+JOIN_S = 10
+"""In a transport stream, FFmpeg too takes a longer leap for the start of another file."""
 
 
 def has_flag(kind: Any, flag: av.format.Flags) -> bool:
@@ -22,6 +24,7 @@ class Clock:
         stream, kind = container.streams.video[0], container.format
         self._path, self._stream = path, stream
         self._is_bare = has_flag(kind, av.format.Flags.no_timestamps)
+        self.may_be_joined = has_flag(kind, av.format.Flags.ts_discont)
         self._packets_s: deque[float] | None = deque() if kind.name in IN_DECODING_ORDER else None
         # A bare stream's average rate is FFmpeg's default; its guess comes from the stream itself.
         rate = stream.guessed_rate if self._is_bare else stream.average_rate or stream.guessed_rate
@@ -48,7 +51,14 @@ class Clock:
             time_s = self._count / self.rate_hz
         else:
             time_s = frame.time - self.start_s
-        if self._count and time_s + self._shift_s < self._last_s:  # as where files were joined
-            self._shift_s = self._last_s + 1 / self.rate_hz - time_s
+        step_s = time_s + self._shift_s - self._last_s
+        leaps = self.may_be_joined and abs(step_s) > JOIN_S
+        if leaps and self._count and step_s > 0:
+            log.warning(
+                "The clock of %s leaps %.0f s at %.1f s. It is read as a join, with no gap.",
+                *(self._path, step_s, self._last_s),
+            )
+        if leaps or (self._count and step_s < 0):  # as where files were joined
+            self._shift_s = self._last_s + bool(self._count) / self.rate_hz - time_s
         self._count, self._last_s = self._count + 1, time_s + self._shift_s
         return self._last_s

@@ -1,5 +1,6 @@
 """`gazeline.calibrate`: a profile from pictures or a video, and a list of where the eyes were."""
 
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -14,13 +15,14 @@ from gazeline.model.runtime import Model
 from gazeline.personal import timing
 from gazeline.personal.fitting import choose_method
 from gazeline.personal.looks import Glimpse, Look, spread, steadiest
-from gazeline.personal.plausibility import fault_of, is_mirrored
+from gazeline.personal.plausibility import fault_of, is_in_a_corner, is_mirrored
 from gazeline.personal.profile import MAX_LOOKS, Profile
 from gazeline.sources.open import open_source
 from gazeline.sources.stills import read_picture
 from gazeline.tracking.looks_list import Listed, read_looks
 from gazeline.tracking.tracker import Tracker
 
+log = logging.getLogger(__name__)
 Progress = Callable[[int, int | None], None]
 REASONS = {
     "no_face": "no face",
@@ -66,7 +68,7 @@ def trace_of(
         if sample.gaze_rad and sample.origin_mm and not sample.lids_moving:
             rows.append((frame.time_s, *sample.origin_mm, *sample.gaze_rad))
         progress(done, source.count)
-    if listed[-1].time_s > end_s + timing.LONGEST_HOLD_S:
+    if listed[-1].time_s > end_s + timing.MAX_OFFSET_S:
         raise GazelineError(
             f"The list runs to {listed[-1].time_s:g} s, but {video} ends at {end_s:.1f} s. Are "
             "its times seconds from the video's start?"
@@ -142,8 +144,10 @@ def calibrate(
         tracker.mirrored = True
         named, set_aside, aligned = gather()
         corrected.append("The source is a mirror image. The profile allows for that.")
-    if fault := fault_of(list(named)):
+    if fault := fault_of(list(named), tracker.screen):
         raise GazelineError(fault)
+    if is_in_a_corner(list(named), tracker.screen):
+        log.warning("Every target is towards the top left. Are they in physical pixels?")
     if aligned and aligned.offset_s:
         how = f"{abs(aligned.offset_s):.1f} s {'late' if aligned.offset_s > 0 else 'early'}"
         corrected.append(f"The video is about {how} against the list. That was allowed for.")
