@@ -13,7 +13,7 @@ from gazeline.analysis.measures import Area, data_quality, time_in_areas
 from gazeline.core import pages
 from gazeline.core.arrays import Array, Image
 from gazeline.core.errors import GazelineError
-from gazeline.core.picture import Picture, Size
+from gazeline.core.picture import Picture, same_shape
 from gazeline.recording.provenance import Provenance
 from gazeline.recording.recorded import Recording
 from gazeline.signals.trust import left_out_text
@@ -122,10 +122,6 @@ def scan_path(canvas: Canvas, recording: Recording) -> Figure | None:
     return drawing
 
 
-def is_of_one_shape(first: Size, second: Size) -> bool:
-    return abs(first[0] * second[1] / (first[1] * second[0]) - 1) < 0.05
-
-
 def write_report(
     path: Path,
     name: str,
@@ -145,7 +141,7 @@ def write_report(
         if size_px is None:  # the screen is unknown, so show where the points are
             width, height = np.nanpercentile(recording.screen_px, 99, axis=0).clip(100) * 1.1
             size_px = int(width), int(height)
-    if stimulus and size_px and not is_of_one_shape(stimulus.size_px, size_px):
+    if stimulus and size_px and not same_shape(stimulus.size_px, size_px, within=0.05):
         raise GazelineError(
             "The stimulus is {}x{}, another shape than the screen's {}x{}, so the gaze would "
             "land on the wrong content. Give a picture of the whole screen.".format(

@@ -111,3 +111,7 @@ class Picture:
         step = max(1.0, max(self.size_px) / max_side_px) if max_side_px else 1.0
         width, height = (max(1, round(side / step)) for side in self.size_px)
         return self.colour(np.diag([step, step, 1]), (width, height))
+
+
+def same_shape(first: Size, second: Size, within: float = 0.02) -> bool:
+    return abs(first[0] * second[1] / (first[1] * second[0]) - 1) < within

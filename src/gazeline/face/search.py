@@ -69,8 +69,11 @@ class Searcher:
             if any(region.distance_to(face.mesh.region) <= SAME_DETECTION for face in faces):
                 continue
             mesh = self.mesher.settle(picture, region)
-            if mesh and not any(map(Found(picture, mesh).overlaps, faces)):
-                faces.append(Found(picture, mesh))
+            if mesh is None:
+                continue
+            found = Found(picture, mesh)
+            if not any(found.overlaps(face) for face in faces):
+                faces.append(found)
         return faces[len(known) :]
 
 

@@ -8,11 +8,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from gazeline.core.errors import GazelineError
+from gazeline.core.picture import same_shape
 from gazeline.geometry.setup import Setup
 from gazeline.model.reader import Reader
 from gazeline.personal.correction import Correction, Method
 from gazeline.personal.looks import Look, spread
-from gazeline.personal.profile import MAX_LOOKS, Profile, same_shape
+from gazeline.personal.profile import MAX_LOOKS, Profile
 from gazeline.personal.quality import FEWEST_TO_JUDGE, judge
 
 ASTRAY_RAD = np.radians(6.5)

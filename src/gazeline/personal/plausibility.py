@@ -17,6 +17,8 @@ LEAST_SLOPE, STEEPEST = 0.25, 1.15
 """Uncalibrated, the gaze moves between about 0.6 and 1.1 times as far as its targets."""
 CORNER = 0.7
 """Targets in scaled pixels or millimetres all lie within this share of the screen's sides."""
+MARGIN_WITHOUT_A_CORNER = 0.4
+"""Where the slope is the only sign of a wrong scale, it must be this much steeper."""
 
 
 def slope(looks: Sequence[Look], axis: int) -> tuple[float, float]:
@@ -59,7 +61,8 @@ def fault_of(looks: Sequence[Look], screen: Screen | None) -> str | None:
             "or change --mirrored."
         )
     found, doubt = slope(looks, YAW)
-    if found - (0 if is_in_a_corner(looks, screen) else doubt + 0.4) > STEEPEST:
+    margin = 0.0 if is_in_a_corner(looks, screen) else doubt + MARGIN_WITHOUT_A_CORNER
+    if found - margin > STEEPEST:
         return (
             f"The eyes move {found:.1f} times as far as the targets. Check that the targets are in "
             "physical pixels, and that the screen's size is right."

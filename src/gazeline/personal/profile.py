@@ -10,7 +10,7 @@ from msgspec.structs import replace as changed
 
 from gazeline.core.arrays import Array
 from gazeline.core.errors import GazelineError
-from gazeline.core.picture import Rotate, Size
+from gazeline.core.picture import Rotate, Size, same_shape
 from gazeline.geometry.setup import ScreenSetup, Setup
 from gazeline.model.reader import Reader
 from gazeline.personal import storage
@@ -147,7 +147,3 @@ class Profile:
 def expected_error_deg(profile: Profile | None) -> float:
     """The mean error to allow for, with this profile or with none."""
     return (profile and profile.quality.error_deg) or UNCALIBRATED_ERROR_DEG
-
-
-def same_shape(first: Size, second: Size) -> bool:
-    return abs(first[0] * second[1] / (first[1] * second[0]) - 1) < 0.02

@@ -91,8 +91,7 @@ class Video:
         self._clock = Clock(path, self._container)
         self.rate_hz = self._clock.rate_hz
         # Transport streams may be joined, and only the decoder can tell that from a lost packet.
-        self._may_be_joined = self._clock.may_be_joined
-        if self._may_be_joined:
+        if self._clock.may_be_joined:
             codec.options = {"err_detect": "explode"}
         self._length_s = self._stated_length_s()
         self.count = stream.frames or round(self._length_s * self.rate_hz) or None
@@ -116,7 +115,7 @@ class Video:
         with self._container:
             try:
                 for packet in self._container.demux(self._stream):
-                    damaged += packet.is_corrupt and not self._may_be_joined
+                    damaged += packet.is_corrupt and not self._clock.may_be_joined
                     try:
                         frames = self._stream.decode(packet)
                     except av.InvalidDataError:
@@ -129,7 +128,7 @@ class Video:
                             seen_rotation = frame.rotation
                             quarters, is_mirrored = orientation(frame)
                         time_s = self._clock.time_s(frame)
-                        damaged += self._may_be_joined and frame.is_corrupt
+                        damaged += self._clock.may_be_joined and frame.is_corrupt
                         longest_s = max(longest_s, time_s - end_s)
                         count += 1
                         end_s = time_s + float(frame.duration * (frame.time_base or 0))
@@ -141,7 +140,7 @@ class Video:
                 damaged += 1
         if not count:
             raise GazelineError(f"{self.path} holds no frame that can be decoded.")
-        is_short = end_s < self._length_s - 2.5 * longest_s and not self._may_be_joined
+        is_short = end_s < self._length_s - 2.5 * longest_s and not self._clock.may_be_joined
         if damaged or is_short:
             raise GazelineError(
                 f"{self.path} is truncated or damaged: {count} frames could be read, up to "

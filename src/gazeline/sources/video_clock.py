@@ -51,14 +51,20 @@ class Clock:
             time_s = self._count / self.rate_hz
         else:
             time_s = frame.time - self.start_s
-        step_s = time_s + self._shift_s - self._last_s
-        leaps = self.may_be_joined and abs(step_s) > JOIN_S
-        if leaps and self._count and step_s > 0:
-            log.warning(
-                "The clock of %s leaps %.0f s at %.1f s. It is read as a join, with no gap.",
-                *(self._path, step_s, self._last_s),
-            )
-        if leaps or (self._count and step_s < 0):  # as where files were joined
-            self._shift_s = self._last_s + bool(self._count) / self.rate_hz - time_s
+        if self._count == 0:
+            is_far_off = self.may_be_joined and abs(time_s) > JOIN_S
+            self._shift_s = -time_s if is_far_off else 0.0
+        else:
+            self._bridge_a_join(time_s)
         self._count, self._last_s = self._count + 1, time_s + self._shift_s
         return self._last_s
+
+    def _bridge_a_join(self, time_s: float) -> None:
+        """Where files were joined, the clock goes back or leaps ahead."""
+        step_s = time_s + self._shift_s - self._last_s
+        leaps = self.may_be_joined and step_s > JOIN_S
+        if leaps:
+            message = "The clock of %s leaps %.0f s at %.1f s. It is read as a join, with no gap."
+            log.warning(message, self._path, step_s, self._last_s)
+        if leaps or step_s < 0:
+            self._shift_s = self._last_s + 1 / self.rate_hz - time_s
