@@ -4,9 +4,11 @@ import math
 import os
 from functools import cache
 from pathlib import Path
+from statistics import mode
 
 import cv2
 import numpy as np
+import PIL.Image
 from scipy.io import loadmat
 
 from gazeline import Profile, Setup, Tracker
@@ -21,12 +23,18 @@ DATA = Path(os.environ.get("GAZELINE_DATA", Path(__file__).parents[2] / "shared/
 TWIN = Path(__file__).with_name("twin.zip")
 """The compact model, trained without the two people that it is measured on."""
 UNSEEN = ("p00", "p01")
-SMALL_FRAMES = {f"p01/day14/{n:04}.jpg" for n in (86, 87, 88, 91, 100, 108, 124)}
+
+
+def size_of(path: Path) -> tuple[int, int] | None:
+    if not path.exists():
+        return None
+    with PIL.Image.open(path) as image:
+        return image.size
 
 
 class Person:
-    def __init__(self, name: str) -> None:
-        self.name, self.folder = name, DATA / "MPIIFaceGaze" / name
+    def __init__(self, folder: Path) -> None:
+        self.name, self.folder = folder.resolve().name, folder
         size, pose = (
             loadmat(self.folder / f"Calibration/{part}.mat", squeeze_me=True)
             for part in ("screenSize", "monitorPose")
@@ -36,10 +44,12 @@ class Person:
         self.setup = Setup(ScreenSetup(size_px, size_mm))
         """All that a user would know: the screen's size."""
         self.screen = Screen(size_px, size_mm, cv2.Rodrigues(pose["rvects"])[0], pose["tvecs"])
-        rows = np.loadtxt(self.folder / f"{name}.txt", str)
+        rows = np.loadtxt(self.folder / f"{self.name}.txt", str)
         targets = rows[:, 1:3].astype(float)
         usable = ((targets >= 0) & (targets <= size_px)).all(axis=1)
-        usable &= [f"{name}/{file}" not in SMALL_FRAMES for file in rows[:, 0]]
+        sizes = [size_of(folder / file) for file in rows[:, 0]]
+        usual = mode(size for size in sizes if size)
+        usable &= [size == usual for size in sizes]  # a few are from another camera mode
         self.files, self.targets_px = rows[usable, 0], targets[usable]
         self.landmarks_px = rows[usable, 3:15].astype(float).reshape(-1, 6, 2)
         self.faces_mm = rows[usable, 21:24].astype(float)
@@ -96,4 +106,4 @@ class Person:
 
 @cache
 def person(name: str) -> Person:
-    return Person(name)
+    return Person(DATA / "MPIIFaceGaze" / name)

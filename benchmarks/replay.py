@@ -1,73 +1,157 @@
 """A user made of real frames: told where to look, it shows the still that looks nearest to there.
 
 One look is one still with fresh sensor noise, so the error of a fixation lasts as it does in life.
-A still is not used again until most others have been, and a calibration's stills never are.
+A still is not used again until many others have been, and a calibration's stills never are.
 """
 
+import cmath
 import math
 import time
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 from people import Person
 
+from gazeline.core.arrays import Array, Image
 from gazeline.core.picture import Picture
 from gazeline.core.points import Point
-from gazeline.interact.view import Button, Target, View, Zoom
 from gazeline.sources.frame import Frame
 
-REACTION_S = 0.25
 RETRY_S = 2.5
 NOISE_LEVELS = 2
-MOVED_PX = 60
+MOVED_MM = 13.0
 RESTING_STILLS = 150
+BLINK_EVERY_S, BLINK_S = (2.0, 6.0), (0.1, 0.25)
+DRIFT_GROWS_S, DRIFT_TURNS_S = 120.0, 1200.0
 
 
-class ReplayUser:
-    def __init__(self, person: Person, rate_hz: float = 15, seed: int = 0) -> None:
-        self.person, self.rate_hz, self.time_s = person, rate_hz, 0.0
-        self.calibrating = self.finished = False
-        self.reserved: set[int] = set()
-        self._rng = np.random.default_rng(seed)
-        self._recent = deque[int](maxlen=RESTING_STILLS)
-        self._noise = self._rng.normal(0, NOISE_LEVELS, (820, 1280, 3)).round().astype(np.int8)
+@dataclass(frozen=True, kw_only=True)
+class Habits:
+    reaction_s: tuple[float, float] = (0.25, 0.25)
+    """Before every move of the eyes, also after something that they are following."""
+    blinks: bool = False
+    drift_mm: float = 0.0
+    """The offset grows to this after the calibration, and then slowly goes round."""
+
+
+PLAIN = Habits()
+LIFELIKE = Habits(reaction_s=(0.25, 0.6), blinks=True, drift_mm=20)
+SLOW = replace(LIFELIKE, reaction_s=(1.1, 1.5))
+
+
+class Eyes:
+    """When the eyes move and blink, and how far off they seem. `land` shows it."""
+
+    def __init__(self, px_per_mm: float, rate_hz: float, habits: Habits, seed: int) -> None:
+        self.px_per_mm, self.rate_hz, self.habits, self.time_s = px_per_mm, rate_hz, habits, 0.0
+        self.rng = np.random.default_rng(seed)
+        self.calibrating = False
+        self.offset_mm: Point = (0.0, 0.0)
+        """On top of the drift, as after a knock to the camera."""
+        self.due_s: float | None = None
+        self.landed_s = 0.0
         self._wanted: Point = (-math.inf, 0)
         self._why: object = None
-        self._asked_s = 0.0
-        self._next: tuple[float, int] | None = None
-        self._image = person.image(0)
+        self._asked_s = self._calibrated_s = 0.0
+        self._blink_s = 3.0, 3.2
+        self._heading = self.rng.uniform(0, math.tau)
+
+    def land(self, point: Point) -> None:
+        raise NotImplementedError
+
+    def jump_to(self, point: Point) -> None:
+        """At once, as the eyes do when nothing prompts them."""
+        since_s = self.time_s - self._calibrated_s
+        size_mm = self.habits.drift_mm * min(since_s / DRIFT_GROWS_S, 1)
+        drift = cmath.rect(size_mm, self._heading + math.tau * since_s / DRIFT_TURNS_S)
+        x, y = np.add(self.offset_mm, (drift.real, drift.imag)) * self.px_per_mm + point
+        self._wanted, self.due_s, self.landed_s = point, None, self.time_s
+        self.land((x, y))
+
+    def look_at(self, point: Point, why: object = None, retry_s: float = RETRY_S) -> None:
+        """A new place or `why` is a new look; so is the same one when nothing has come of it."""
+        has_moved = math.dist(point, self._wanted) > MOVED_MM * self.px_per_mm
+        if has_moved or why != self._why or self.time_s - self._asked_s > retry_s:
+            if self.due_s is None or why != self._why:
+                self.due_s = self.time_s + self.rng.uniform(*self.habits.reaction_s)
+            self._wanted, self._why, self._asked_s = point, why, self.time_s
+
+    def look_again(self) -> None:
+        self._asked_s = -math.inf
+
+    def advance(self, time_s: float | None = None) -> bool:
+        """To the next frame, on simulated time unless given. True in a blink."""
+        self.time_s = self.time_s + 1 / self.rate_hz if time_s is None else time_s
+        if self.calibrating or not self._calibrated_s:
+            self._calibrated_s = self.time_s
+        if self.due_s is not None and self.time_s >= self.due_s:
+            self.jump_to(self._wanted)
+        if self.time_s > self._blink_s[1]:
+            start_s = self.time_s + self.rng.uniform(*BLINK_EVERY_S)
+            self._blink_s = start_s, start_s + self.rng.uniform(*BLINK_S)
+        return self.habits.blinks and self.time_s >= self._blink_s[0]
+
+
+def with_shut_eyes(image: Image, corners_px: Array) -> Image:
+    """Skin over each eye, and a line of lashes. The corners come in pairs."""
+    image = image.copy()
+    for first, second in corners_px.reshape(2, 2, 2):
+        (x, y), width = ((first + second) / 2).astype(int).tolist(), math.dist(first, second)
+        skin = image[min(y + round(0.7 * width), len(image) - 1), x].tolist()
+        lid, lashes = (np.multiply(axes, width).astype(int) for axes in ((0.7, 0.36), (0.5, 0.12)))
+        cv2.ellipse(image, (x, y - 2), lid.tolist(), 0, 0, 360, skin, -1)
+        cv2.ellipse(image, (x, y + 1), lashes.tolist(), 0, 0, 180, (20, 20, 20), 3)
+    return image
+
+
+class ReplayUser(Eyes):
+    def __init__(
+        self,
+        person: Person,
+        rate_hz: float = 15,
+        seed: int = 0,
+        habits: Habits = PLAIN,
+        frame_px: tuple[int, int] | None = None,
+    ) -> None:
+        super().__init__(float(person.screen.px_per_mm[0]), rate_hz, habits, seed)
+        self.person, self.finished, self.is_dozing = person, False, False
+        self.reserved: set[int] = set()
+        self._recent = deque[int](maxlen=min(RESTING_STILLS, len(person.files) // 5))
+        self._frame_px = frame_px
+        self._show(0)
+        height, width = self._image.shape[:2]
+        noise = self.rng.normal(0, NOISE_LEVELS, (height + 100, width, 3))
+        self._noise = noise.round().astype(np.int8)
 
     def free_stills(self) -> np.ndarray:
         return np.setdiff1d(np.arange(len(self.person.files)), [*self.reserved, *self._recent])
 
-    def show(self, still: int) -> None:
+    def land(self, point: Point) -> None:
+        still = self.person.nearest(point, self.free_stills())
         self._recent.append(still)
         if self.calibrating:
             self.reserved.add(still)
-        self._next = (self._next[0] if self._next else self.time_s + REACTION_S), still
+        self._show(still)
 
-    def look_at(
-        self, point: Point, why: object = None, retry_s: float = RETRY_S, still: int | None = None
-    ) -> None:
-        """A new place or `why` is a new look; so is the same one when nothing has come of it."""
-        if (
-            math.dist(point, self._wanted) > MOVED_PX
-            or why != self._why
-            or self.time_s - self._asked_s > retry_s
-        ):
-            self._wanted, self._why, self._asked_s = point, why, self.time_s
-            self.show(self.person.nearest(point, self.free_stills()) if still is None else still)
+    def _show(self, still: int) -> None:
+        self._still, self._shut = still, None
+        self._image = self._shrunk(self.person.image(still))
+
+    def _shrunk(self, image: Image) -> Image:
+        if self._frame_px is None:
+            return image
+        return cv2.resize(image, self._frame_px, interpolation=cv2.INTER_AREA)
 
     def frame(self, time_s: float | None = None) -> Frame:
-        """The next frame, on simulated time unless given."""
-        self.time_s = self.time_s + 1 / self.rate_hz if time_s is None else time_s
-        if self._next and self.time_s >= self._next[0]:
-            self._image = self.person.image(self._next[1])
-            self._next = None
-        top = self._rng.integers(100)
-        noisy = cv2.add(self._image, self._noise[top : top + 720], dtype=cv2.CV_8U)
+        is_shut = self.advance(time_s) or self.is_dozing
+        if is_shut and self._shut is None:
+            corners_px = self.person.landmarks_px[self._still, :4]
+            self._shut = self._shrunk(with_shut_eyes(self.person.image(self._still), corners_px))
+        image, top = self._shut if is_shut else self._image, self.rng.integers(100)
+        noisy = cv2.add(image, self._noise[top : top + len(image)], dtype=cv2.CV_8U)
         return Frame(Picture.of(noisy), self.time_s)
 
     def rest(self, interval_s: float) -> None:
@@ -77,25 +161,3 @@ class ReplayUser:
         while not self.finished:
             time.sleep(max(0, self.time_s + 1 / self.rate_hz - time.perf_counter()))
             yield self.frame(time.perf_counter())
-
-    def aim_at(self, view: View, target: Point) -> None:
-        """At the target or, in a zoom, at its image; at Cancel if the zoom has lost it."""
-        zoom = view.find(Zoom)
-        if zoom is None:
-            self.look_at(target, "aim")
-            return
-        size = np.array(self.person.screen.size_px)
-        x, y = shown = size / 2 + np.subtract(target, zoom.centre) * zoom.factor
-        visible = (shown >= 0).all() and (shown <= size).all()
-        self.look_at((x, y) if visible else view.find(Button).box.centre, zoom)
-
-    def choose(self, view: View, action: str) -> bool:
-        """Works its way through the menu to the action. True once the view is no menu."""
-        buttons = {button.key: button for button in view.all(Button)}
-        if dot := view.find(Target):
-            self.look_at(dot.point, "dot", retry_s=5 if self.calibrating else RETRY_S)
-        elif button := buttons.get(action) or buttons.get("close") or buttons.get("tab"):
-            self.look_at(button.box.centre, button.key)
-        else:
-            return True
-        return False

@@ -14,12 +14,13 @@ from people import TWIN, UNSEEN, Person, person
 from replay import ReplayUser
 
 from gazeline import Tracker
+from gazeline.interact.flow import Hands
 from gazeline.interact.stage import Stage
 from gazeline.interact.view import Button, Marker, Target, Title, View
 from gazeline.study.plan import Plan
 from gazeline.study.report import write_report
 from gazeline.study.results import Results
-from gazeline.study.sitting import Hands, Sitting, make_systems
+from gazeline.study.sitting import Sitting, make_systems
 from gazeline.tracking.live import LiveTracking
 
 ANOTHER_TRY_S = 1.5

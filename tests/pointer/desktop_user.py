@@ -1,112 +1,90 @@
-"""Run by the X11 tests: the real windows and pointer, with the replay user as the camera.
+"""Run by the X11 and Wine tests: a command's real windows, with the replay user as the camera.
 
-python desktop_user.py point|validate|recentre|quick PERSON
+python desktop_user.py first-run|errands|calibrate|validate|recentre|quick PERSON
 """
 
 import random
 import sys
-import time
 from pathlib import Path
 
+from errands import User, is_armed
+from on_desktop import drive, pass_time, watching
 from people import TWIN, person
 from replay import ReplayUser
 
-from gazeline.app import launch, window
+from gazeline.app import launch
 from gazeline.app.pointer import run_pointer
 from gazeline.cli.main import main as gazeline
-from gazeline.interact.view import Backdrop, Banner, Button, Zoom
+from gazeline.interact.view import Banner, Button, Tab, Zoom
+from gazeline.personal import home
 
-ERRANDS = [
-    ("left", [(400, 300)]),
-    ("drag", [(300, 500), (800, 250)]),
-    ("scroll", [(600, 400)]),
-    ("pause", []),
-]
+CLICK, DRAG_FROM, DRAG_TO = (400, 300), (300, 500), (800, 250)
 COMMANDS = {
+    "calibrate": ["calibrate"],
     "validate": ["validate"],
     "recentre": ["calibrate", "--recentre"],
     "quick": ["study", "run", "checks", "--quick", "--trials", "2", "--profile", "default"],
 }
-user = ReplayUser(person(sys.argv[2]))
+eyes = ReplayUser(person(sys.argv[2]), rate_hz=20)
+user = User(eyes, eyes.person.screen.size_px)
 
 
-def banner_of(view):
-    return "".join(banner.text for banner in view.all(Banner))
+def tab_says(label):
+    return lambda view: any(tab.label == label for tab in view.all(Tab))
 
 
-def errands():
-    """Is sent each view that the window is given, as eyes would be."""
-    user.calibrating = True
-    while (view := (yield)).find(Backdrop):
-        user.choose(view, "")
-    user.calibrating = False
-    for action, places in ERRANDS:
-        wanted = {"left": "Click", "drag": "Drag", "scroll": "Scroll"}.get(action)
-        while not (
-            banner_of(view).startswith(wanted)
-            if wanted
-            else any(b.label == "Resume" for b in view.all(Button))
-        ):
-            user.choose(view, action)
-            view = yield
-        for place in places:
-            banner = banner_of(view)
-            while banner_of(view) in (banner, "") and (
-                view.find(Zoom) or banner_of(view) or not view.all(Button)
-            ):
-                user.aim_at(view, place)
-                view = yield
-        if action == "scroll":
-            end_s = time.perf_counter() + 4
-            while time.perf_counter() < end_s:
-                user.look_at((640, 790), retry_s=1.3)
-                view = yield
+def click_and_drag():
+    yield from user.click(CLICK)
+    was_carried = False
+    while not was_carried:
+        yield from user.until(tab_says("Drag from"), "drag", "menu")
+        target = DRAG_FROM
+        while is_armed(view := (yield)):
+            target = DRAG_TO if tab_says("Drag to")(view) else target
+            user.aim_at(view, target)
+        was_carried = not (view.find(Tab) or view.find(Zoom) or view.find(Banner))
+    yield from user.until(tab_says("Menu"))
+
+
+def first_run():
+    yield from user.first_run()
+    yield from click_and_drag()
+    yield from user.until(tab_says("Scroll what?"), "scroll", "menu")
+    while tab_says("Scroll what?")(view := (yield)):
+        user.aim_at(view, (600, 400))
+    yield from user.until(lambda view: any(b.is_lit for b in view.all(Button)), "down")
+    yield from pass_time(1)
+    while not tab_says("Menu")(view := (yield)):
+        user.dwell((1280, 400), "done", progress=tab_says("Done")(view))
+    yield from user.until(tab_says("Paused"), "pause", "menu")
     print("paused", flush=True)
-    while banner_of(view) != "Resumed.":
-        user.choose(view, "")
-        view = yield
+    yield from user.until(lambda view: view.find(Banner) == Banner("Resumed."), "resume")
     print("resumed", flush=True)
-    user.finished = True
-    while True:
-        yield
-
-
-def watching(react):
-    present = window.Window.present
-    window.Window.present = lambda self, view: (react(view), present(self, view))
 
 
 def look_at_dot_or_block(view):
     blue = [button for button in view.all(Button) if button.tone == "blue"]
     if blue:
-        user.look_at(blue[0].box.centre, blue[0].key, retry_s=1.5)
+        eyes.look_at(blue[0].box.centre, blue[0].key, retry_s=1.5)
     else:
-        user.choose(view, "")
+        user.work_towards(view, "no")
 
 
 def main():
-    options = launch.Launch(user, Path("setup.toml"), model=str(TWIN))
-    if sys.argv[1] == "point":
-        next(script := errands())
-        watching(script.send)
-        run_pointer(options)
-    else:
-        watching(look_at_dot_or_block)
-        if sys.argv[1] == "recentre":  # on the profile's own day, and always by the same dots
-            random.seed(1)
-            day = user.person.long_days()[0]
-            user.reserved = set(range(len(user.person.files))) - set(day.tolist())
-        launch.open_live = lambda *_: user
-        sys.argv[1:] = [
-            *COMMANDS[sys.argv[1]],
-            "--source",
-            "0",
-            "--setup",
-            "setup.toml",
-            "--model",
-            str(TWIN),
-        ]
-        gazeline()
+    what = sys.argv[1]
+    if what in ("first-run", "errands"):
+        profile = None if what == "first-run" else home.profile_path()
+        options = launch.Launch(eyes, Path("setup.toml"), profile, str(TWIN))
+        drive(run_pointer, options, first_run() if what == "first-run" else click_and_drag())
+        return
+    watching(look_at_dot_or_block)
+    if what == "recentre":  # on the profile's own day, and always by the same dots
+        random.seed(1)
+        day = eyes.person.long_days()[0]
+        eyes.reserved = set(range(len(eyes.person.files))) - set(day.tolist())
+    launch.open_live = lambda *_: eyes
+    sys.argv[1:] = [*COMMANDS[what], "--source", "0", "--setup", "setup.toml", "--model", str(TWIN)]
+    gazeline()
 
 
 main()

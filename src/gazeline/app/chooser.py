@@ -3,27 +3,23 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QLabel, QPushButton
 
-from gazeline.app.drawing import ACCENT, BACKDROP, INK, PANEL
+from gazeline.app.theme import STYLE
+from gazeline.core.camera_id import CameraId
 from gazeline.sources.desktop import Monitor
 
 WAIT_S = 15
-STYLE = f"""
-QWidget {{ background: {BACKDROP}; color: {INK}; font-size: 22px; }}
-QComboBox {{ background: {PANEL}; padding: 10px; min-width: 380px; }}
-QPushButton {{ background: {ACCENT}; color: {PANEL}; font-weight: bold; padding: 14px; }}
-"""
 
 
 class Chooser(QDialog):
-    def __init__(self, cameras: list[int], monitors: list[Monitor]) -> None:
+    def __init__(self, cameras: list[CameraId], monitors: list[Monitor]) -> None:
         super().__init__()
         self.setWindowTitle("Gazeline")
         self.setStyleSheet(STYLE)
         self.camera = QComboBox()
         self.monitor = QComboBox()
         self._start = QPushButton()
-        for index in cameras:
-            self.camera.addItem(f"Camera {index}", index)
+        for camera in cameras:
+            self.camera.addItem(camera.name or f"Camera {camera.number}")
         for monitor in monitors:
             self.monitor.addItem(
                 "{} ({} x {})".format(monitor.name, *monitor.size_px), monitor.name

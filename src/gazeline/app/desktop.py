@@ -3,6 +3,7 @@
 import os
 import sys
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QScreen
 from PySide6.QtWidgets import QApplication
 
@@ -27,6 +28,8 @@ def application() -> QApplication:
                 "Qt needs libxcb-cursor. On Debian or Ubuntu: apt install libxcb-cursor0"
             )
         os.environ["QT_QPA_PLATFORM"] = "xcb"
+    # Or on macOS each change of the overlay would take the focus from the user's program.
+    os.environ.setdefault("QT_MAC_SET_RAISE_PROCESS", "0")
     app = QApplication(["Gazeline"])
     app.setQuitOnLastWindowClosed(False)
     return app
@@ -49,6 +52,20 @@ def describe(screen: QScreen) -> Monitor:
         size_px,
         (round(size_mm.width(), 1), round(size_mm.height(), 1)),
     )
+
+
+class Layout:
+    """Where all the monitors are. Qt's thread keeps it current, and any may read it."""
+
+    def __init__(self) -> None:
+        self.monitors: list[Placement] = []
+        self._timer = QTimer(interval=1000)
+        self._timer.timeout.connect(self._read)
+        self._timer.start()
+        self._read()
+
+    def _read(self) -> None:
+        self.monitors = [placement_of(screen) for screen in application().screens()]
 
 
 def placement_of(screen: QScreen) -> Placement:

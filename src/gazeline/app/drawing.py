@@ -5,6 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen, QPixmap, QRegion
 
 from gazeline.app.icons import icon
+from gazeline.app.theme import ACCENT, BACKDROP, EDGE, FILLING, INK, MARKER, PANEL, SOFT_INK, TONES
 from gazeline.core.arrays import Image
 from gazeline.core.picture import Size
 from gazeline.core.points import Point
@@ -13,11 +14,13 @@ from gazeline.interact.view import (
     Banner,
     Box,
     Button,
+    Caption,
     Filling,
     Marker,
     Miss,
     Preview,
     Ring,
+    Tab,
     Target,
     Text,
     Thing,
@@ -26,17 +29,18 @@ from gazeline.interact.view import (
     Zoom,
 )
 
-# Mid-dark rather than black: the screen is often the only light on the face.
-BACKDROP, PANEL, EDGE = "#2b333f", "#11161d", "#7f8ca0"
-INK, SOFT_INK, ACCENT, MARKER = "#ffffff", "#cfd8e3", "#ffd23f", "#ff2d2d"
-FILLING = "#27497c"
-TONES = {"plain": PANEL, "on": "#0b5d46", "grey": "#8a8f98", "blue": "#1558e0", "green": "#16a34a"}
 CENTRED = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
 RING, TARGET = 3.0, 2.6
 
 
 def rect(box: Box) -> QRectF:
     return QRectF(box.x, box.y, box.width, box.height)
+
+
+def see_through(colour: str, opacity: float = 0.85) -> QColor:
+    shade = QColor(colour)
+    shade.setAlphaF(opacity)
+    return shade
 
 
 def as_qimage(bgr: Image) -> QImage:
@@ -65,10 +69,14 @@ class Drawing:
                     return QRegion(self.whole.toAlignedRect())
                 case Banner(text):
                     region += QRegion(self.banner_area(text).toAlignedRect())
-                case Button(box=box):
+                case Button(box=box) | Tab(box=box):
                     region += QRegion(rect(box).toAlignedRect())
                 case Target(point):
                     region += self._disc(point, TARGET + 0.9)
+                    if thing.caption:
+                        region += QRegion(self._words_under(thing).toAlignedRect())
+                case Marker(point):
+                    region += self._disc(point, 1.4)
                 case Ring(point):
                     region += self._disc(point, RING + 0.6) - self._disc(point, RING - 0.6)
         return region
@@ -94,9 +102,7 @@ class Drawing:
             case Backdrop():
                 painter.fillRect(self.whole, QColor(BACKDROP))
             case Zoom():
-                painter.fillRect(self.whole, QColor(BACKDROP))
-                if desktop:
-                    self._zoom(painter, thing, desktop)
+                self._zoom(painter, thing, desktop)
             case Filling(image):
                 painter.drawImage(self.whole, as_qimage(image))
             case Preview(image, is_in_corner):
@@ -107,7 +113,7 @@ class Drawing:
                 self._words(painter, thing, view)
             case Banner(text):
                 area = self.banner_area(text)
-                painter.fillRect(area, QColor(ACCENT))
+                painter.fillRect(area, see_through(ACCENT))
                 inner = area.adjusted(self.unit, 0, -self.unit, 0)
                 self._text(painter, inner, text, 2.8, PANEL, bold=True)
             case Miss(target, gaze):
@@ -115,11 +121,12 @@ class Drawing:
                 painter.drawLine(QPointF(*target), QPointF(*gaze))
                 self._circle(painter, target, 1.5, INK, 0.3)
                 self._dot(painter, gaze, 0.9, ACCENT)
-            case Target(point, progress):
-                self._dot(painter, point, TARGET + 0.9, PANEL)
-                self._progress(painter, thing, TARGET)
-                self._dot(painter, point, 1.5 - 0.6 * progress, INK)
-                self._dot(painter, point, 0.35, PANEL)
+            case Target():
+                self._target(painter, thing)
+            case Tab():
+                self._tab(painter, thing)
+            case Caption():
+                self._caption(painter, thing)
             case Ring(point):
                 self._circle(painter, point, RING, PANEL, 1.3)
                 self._progress(painter, thing, RING)
@@ -163,7 +170,7 @@ class Drawing:
         painter.setPen(QColor(colour))
         painter.drawText(area, CENTRED, text)
 
-    def _dot(self, painter: QPainter, point: Point, radius: float, colour: str) -> None:
+    def _dot(self, painter: QPainter, point: Point, radius: float, colour: str | QColor) -> None:
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(colour))
         painter.drawEllipse(self._around(point, radius))
@@ -187,23 +194,16 @@ class Drawing:
 
     def _button(self, painter: QPainter, button: Button) -> None:
         is_large = min(button.box.width, button.box.height) > self.whole.height() / 5.5
+        is_lit = button.is_lit or button.progress > 0
         gap = self.unit * (0.7 if is_large else 0.15)
         area = rect(button.box).adjusted(gap, gap, -gap, -gap)
         painter.setPen(
-            QPen(
-                QColor(ACCENT if button.progress else EDGE),
-                self.unit * (0.5 if button.progress else 0.2),
-            )
+            QPen(QColor(ACCENT if is_lit else EDGE), self.unit * (0.5 if is_lit else 0.2))
         )
-        painter.setBrush(QColor(TONES[button.tone]))
+        painter.setBrush(see_through(TONES[button.tone], 1 if is_large else 0.85))
         painter.drawRoundedRect(area, 2 * gap, 2 * gap)
-        if button.progress:  # it grows from the middle, where the eyes should stay
-            filled = QRectF(QPointF(), area.size() * button.progress)
-            filled.moveCenter(area.center())
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(FILLING))
-            painter.drawRoundedRect(filled, 2 * gap, 2 * gap)
-        inner = area.adjusted(0.6 * self.unit, self.unit, -0.6 * self.unit, -self.unit)
+        self._filling(painter, area, button.progress, 2 * gap)
+        inner = area.adjusted(0.6 * self.unit, 0.6 * self.unit, -0.6 * self.unit, -0.6 * self.unit)
         picture, middle = icon(button.icon, INK), inner.center()
         if picture:
             side = min(
@@ -235,10 +235,64 @@ class Drawing:
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRect(area)
 
-    def _zoom(self, painter: QPainter, zoom: Zoom, desktop: QPixmap) -> None:
+    def _zoom(self, painter: QPainter, zoom: Zoom, desktop: QPixmap | None) -> None:
+        """Beyond the desktop's edge, the desktop itself shows through, dimmed."""
+        painter.fillRect(self.whole, QColor(BACKDROP))
+        if desktop and not zoom.of:
+            painter.setOpacity(0.25)
+            painter.drawPixmap(self.whole, desktop, QRectF(desktop.rect()))
+            painter.setOpacity(1)
         painter.save()
-        painter.translate(self.whole.center())
+        painter.translate(*zoom.shown((0, 0)))
         painter.scale(zoom.factor, zoom.factor)
-        painter.translate(-zoom.centre[0], -zoom.centre[1])
-        painter.drawPixmap(self.whole, desktop, QRectF(desktop.rect()))
+        if zoom.of:
+            self.paint(painter, zoom.of, None)
+        elif desktop:
+            painter.drawPixmap(self.whole, desktop, QRectF(desktop.rect()))
         painter.restore()
+
+    def _tab(self, painter: QPainter, tab: Tab) -> None:
+        area = rect(tab.box)
+        painter.setPen(QPen(QColor(ACCENT if tab.progress else EDGE), 0.2 * self.unit))
+        painter.setBrush(
+            see_through(TONES["on" if tab.is_on else "plain"], 0.9 if tab.is_on else 0.55)
+        )
+        painter.drawRoundedRect(area, self.unit, self.unit)
+        self._filling(painter, area, tab.progress, self.unit)
+        painter.save()
+        painter.translate(area.center())
+        painter.rotate(-90)
+        along = QRectF(-area.height() / 2, -area.width() / 2, area.height(), area.width())
+        self._text(painter, along, tab.label, 2.6, INK, bold=True)
+        painter.restore()
+
+    def _filling(self, painter: QPainter, area: QRectF, progress: float, radius: float) -> None:
+        """It grows from the middle, where the eyes should stay."""
+        if progress:
+            filled = QRectF(QPointF(), area.size() * min(progress, 1))
+            filled.moveCenter(area.center())
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(FILLING))
+            painter.drawRoundedRect(filled, radius, radius)
+
+    def _caption(self, painter: QPainter, caption: Caption) -> None:
+        upper = rect(caption.box)
+        if caption.text:
+            upper.setHeight(upper.height() / 2)
+            lower = upper.translated(0, upper.height())
+            self._text(painter, lower, caption.text, 3.4, SOFT_INK)
+        self._text(painter, upper, caption.title, 5.6, INK, bold=True)
+
+    def _words_under(self, target: Target) -> QRectF:
+        width = self.unit * (3 + 1.5 * len(target.caption))
+        top = target.point[1] + (TARGET + 1.1) * self.unit
+        return QRectF(target.point[0] - width / 2, top, width, 4 * self.unit)
+
+    def _target(self, painter: QPainter, target: Target) -> None:
+        self._dot(painter, target.point, TARGET + 0.9, see_through(PANEL))
+        self._progress(painter, target, TARGET)
+        self._dot(painter, target.point, 1.5 - 0.6 * target.progress, INK)
+        self._dot(painter, target.point, 0.35, PANEL)
+        if target.caption:
+            painter.fillRect(self._words_under(target), see_through(PANEL))
+            self._text(painter, self._words_under(target), target.caption, 2.4, INK, bold=True)

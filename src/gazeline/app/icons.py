@@ -6,6 +6,7 @@ from PySide6.QtSvg import QSvgRenderer
 
 MOUSE = '<rect x="6" y="2.5" width="12" height="19" rx="6"/><path d="M12 2.5v8M6 10.5h12"/>'
 LEFT_BUTTON = '<path fill="COLOUR" d="M12 2.5v8H6v-2a6 6 0 0 1 6-6z"/>'
+STAR = 'd="M12 2l3 7 7 .6-5.4 4.8L18.2 22 12 18l-6.2 4 1.6-7.6L2 9.6 9 9z"'
 SHAPES = {
     "left": MOUSE + LEFT_BUTTON,
     "right": MOUSE + '<path fill="COLOUR" d="M12 2.5v8h6v-2a6 6 0 0 0-6-6z"/>',
@@ -26,6 +27,10 @@ SHAPES = {
         for y in (5, 12, 19)
     ),
     "menu": '<path d="M4 6h16M4 12h16M4 18h16"/>',
+    "more": '<path d="M5 5l7 7-7 7M12 5l7 7-7 7"/>',
+    "yes": '<path stroke-width="2.6" d="M3 13l6 6L21 6"/>',
+    "star": f'<path fill="COLOUR" {STAR}/>',
+    "practice": f"<path {STAR}/>",
     "up": '<path stroke-width="3" d="M4 16l8-8 8 8"/>',
     "down": '<path stroke-width="3" d="M4 8l8 8 8-8"/>',
 }

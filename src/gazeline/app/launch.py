@@ -15,21 +15,23 @@ from gazeline.app import desktop
 from gazeline.app.chooser import Chooser
 from gazeline.app.running import show_while
 from gazeline.app.window import Window
+from gazeline.core.camera_id import CameraId
 from gazeline.core.errors import GazelineError
 from gazeline.geometry.setup import Setup
 from gazeline.interact import calibrating, checking
 from gazeline.interact.flow import Flow, Moment, Runner, wait
 from gazeline.interact.keeper import Keeper
 from gazeline.interact.positioning import position, waiting_for_camera
+from gazeline.interact.senses import Senses
 from gazeline.interact.settings import Settings
 from gazeline.interact.stage import Stage
 from gazeline.interact.view import View
 from gazeline.personal import home
 from gazeline.personal.fitting import choose_method
 from gazeline.personal.profile import Profile
-from gazeline.sources.camera import find_cameras
+from gazeline.sources.devices import find_cameras, identify
 from gazeline.sources.live import LiveSource, Outage, open_live
-from gazeline.sources.open import camera_index
+from gazeline.sources.open import camera_named
 from gazeline.tracking.live import LiveTracking
 from gazeline.tracking.observation import Tick
 from gazeline.tracking.tracker import Tracker
@@ -52,31 +54,33 @@ class Launch:
 
     def settings(self) -> Settings:
         app, settings = desktop.application(), Settings.load()
-        if self.source is not None or settings.camera is not None:
+        if self.source is not None or settings.chosen_camera:
             return self._with_the_profiles_camera(settings)
-        cameras = find_cameras() or [0]
+        cameras = find_cameras()
+        if not cameras:  # perhaps for want of permission, so the next run asks again
+            return self._with_the_profiles_camera(settings)
         monitors = [desktop.describe(screen) for screen in app.screens()]
         chooser = Chooser(cameras, monitors)
         if len(cameras) * len(monitors) > 1 and not chooser.exec():
             raise GazelineError("No camera was chosen.")
-        settings = replace(
-            settings, camera=chooser.camera.currentData(), monitor=chooser.monitor.currentData()
-        )
+        settings = settings.with_camera(cameras[chooser.camera.currentIndex()])
+        settings = replace(settings, monitor=chooser.monitor.currentData())
         settings.save()
         return settings
 
     def _with_the_profiles_camera(self, settings: Settings) -> Settings:
         with suppress(GazelineError):  # `stage` says what is wrong with it
             camera = Profile.load(self.profile).camera if self.profile else None
-            if self.source is None and camera is not None:
-                return replace(settings, camera=camera)
+            if self.source is None and camera:
+                return settings.with_camera(camera)
         return settings
 
-    def camera(self, settings: Settings) -> int | None:
+    def camera(self, settings: Settings) -> CameraId | None:
         """None for a source that is no camera."""
         if self.source is None:
-            return settings.camera
-        return camera_index(self.source) if isinstance(self.source, str) else None
+            chosen = settings.chosen_camera or CameraId(0)
+            return chosen if chosen.name else identify(chosen.number)
+        return camera_named(self.source) if isinstance(self.source, str) else None
 
     def stage(self, settings: Settings, monitor: QScreen) -> Stage:
         given = Setup.load(self.setup) if self.setup else home.saved_setup()
@@ -86,9 +90,11 @@ class Launch:
             described.setup(guess_size=not (profile and profile.setup.screen.size_mm))
         )
         camera = self.camera(settings)
-        if profile and self.source is None and profile.camera not in (None, camera):
-            raise GazelineError(f"The profile was made with camera {profile.camera}, not {camera}.")
-        if profile and camera is not None:
+        if profile and profile.camera and camera:
+            if self.source is None and not profile.camera.is_same(camera):
+                raise GazelineError(
+                    f"The profile was made with camera {profile.camera}, not {camera}."
+                )
             profile.check_camera(camera)
         tracker = Tracker(
             setup, profile, self.model, self.mirrored, settings.eyes, rotate=self.rotate
@@ -98,11 +104,11 @@ class Launch:
         return stage
 
     def live(self, stage: Stage) -> LiveTracking:
-        source = str(stage.settings.camera) if self.source is None else self.source
-        return LiveTracking(
-            stage.tracker,
-            open_live(source, camera_size(stage.tracker)) if isinstance(source, str) else source,
-        )
+        source = self.camera(stage.settings) or self.source
+        if isinstance(source, str | CameraId):
+            source = open_live(source, camera_size(stage.tracker))
+        assert source is not None
+        return LiveTracking(stage.tracker, source)
 
 
 def chime_from_any_thread() -> Callable[[], None]:
@@ -122,7 +128,7 @@ def run_flow(launch: Launch, make: Callable[[Stage], Flow[T]]) -> T | None:
     stage = launch.stage(settings, monitor)
     stage.keep = keeper = Keeper(launch.save_to, launch.camera(settings))
     live = launch.live(stage)
-    runner = Runner(make(stage))
+    runner, senses = Runner(make(stage)), Senses(stage)
     outage: Outage | None = None
 
     def step(tick: Tick | Outage) -> View | None:
@@ -131,7 +137,7 @@ def run_flow(launch: Launch, make: Callable[[Stage], Flow[T]]) -> T | None:
         if isinstance(tick, Outage):
             runner.suspend()
             return waiting_for_camera(tick)
-        view = runner.step(Moment(time_s=tick.time_s, tick=tick))
+        view = runner.step(senses.take(tick) or Moment(time_s=tick.time_s, tick=tick))
         return None if runner.is_finished else view
 
     show_while(Window(monitor, stage.screen.size_px, overlay=False), live, step, keeper.close)

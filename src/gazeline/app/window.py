@@ -3,7 +3,7 @@
 import queue
 import threading
 
-from PySide6.QtCore import QRect, Qt, QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import (
     QCloseEvent,
     QKeyEvent,
@@ -18,12 +18,12 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from gazeline.app.drawing import Drawing
-from gazeline.core.errors import GazelineError
+from gazeline.app.screenshots import NO_PERMISSION, Screenshots
 from gazeline.core.picture import Size
 from gazeline.core.points import Point
-from gazeline.desktop.backends import is_wayland
+from gazeline.desktop.backends import is_macos
+from gazeline.interact.flow import Hands
 from gazeline.interact.view import Banner, View, Zoom, page
-from gazeline.study.sitting import Hands
 
 OVERLAY = (
     Qt.WindowType.Tool
@@ -46,6 +46,10 @@ class Window(QWidget):
         super().__init__(None, OVERLAY if overlay else Qt.WindowType.FramelessWindowHint)
         self.monitor = monitor
         self.closed = threading.Event()
+        self.has_desktop = threading.Event()
+        """Set while a zoom has its picture."""
+        self.screenshots = Screenshots(monitor)
+        self.screenshots.taken.connect(self._use_desktop)
         self.text_size = 1.0
         self._size_px, self._overlay = size_px, overlay
         self._wanted = self._view = View() if overlay else page()
@@ -62,8 +66,13 @@ class Window(QWidget):
         if overlay:
             self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
             self.setAttribute(Qt.WidgetAttribute.WA_MacAlwaysShowToolWindow)
+            self.setAttribute(Qt.WidgetAttribute.WA_TranslucentBackground)
             self.setMask(NOTHING)
             self.show()
+            if is_macos():
+                from gazeline.desktop.macos import float_above_everything
+
+                float_above_everything(int(self.winId()))
         else:
             self.showFullScreen()
             self.activateWindow()
@@ -92,13 +101,20 @@ class Window(QWidget):
 
     def _refresh(self) -> None:
         view = self._wanted
-        if view.find(Zoom) and self._desktop is None:  # get out of the way, and copy the desktop
+        zoom = view.find(Zoom)
+        if zoom is None or zoom.of:
+            self._desktop = None
+            if zoom:
+                self.has_desktop.set()
+            else:
+                self.has_desktop.clear()
+        elif self._desktop is None:  # get out of the way, and copy the desktop
             if not self._grabbing:
                 self._grabbing = True
-                QTimer.singleShot(CLEARED_AFTER_MS, self._grab)
+                QTimer.singleShot(CLEARED_AFTER_MS, self.screenshots.take)
             view = View()
-        elif not view.find(Zoom):
-            self._desktop = None
+        elif self._desktop.isNull():
+            view = View(Banner(NO_PERMISSION))
         self._view = view
         if self._overlay:
             covered = Drawing(self._size_px, self.text_size).covered(view) + NOTHING
@@ -108,33 +124,16 @@ class Window(QWidget):
                 self.raise_()
         self.update()
 
-    def _grab(self) -> None:
-        self._desktop, self._grabbing = self._desktop_picture(), False
+    def _use_desktop(self, picture: QPixmap) -> None:
+        self._desktop, self._grabbing = picture, False
+        if not picture.isNull():
+            self.has_desktop.set()
         self._refresh()
 
-    def _desktop_picture(self) -> QPixmap:
-        if not is_wayland():
-            return self.monitor.grabWindow(0)
-        from gazeline.desktop.portal import screenshot
-
-        whole = self.monitor.virtualGeometry()
-        own = self.monitor.geometry()
-        picture = QPixmap()
-        try:
-            picture.loadFromData(screenshot())
-        except GazelineError:
-            return picture
-        scale = picture.width() / whole.width()
-        return picture.copy(QRect((own.topLeft() - whole.topLeft()) * scale, own.size() * scale))
-
     def paintEvent(self, event: QPaintEvent) -> None:
-        view = self._view
-        if view.find(Zoom) and self._desktop is not None and self._desktop.isNull():
-            view = view.plus(Banner("Zoom needs permission to record the screen."))
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), Qt.GlobalColor.black)
             painter.setTransform(self._to_window())
-            Drawing(self._size_px, self.text_size).paint(painter, view, self._desktop)
+            Drawing(self._size_px, self.text_size).paint(painter, self._view, self._desktop)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:

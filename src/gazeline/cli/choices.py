@@ -2,12 +2,14 @@
 
 from pathlib import Path
 
+from gazeline.core.camera_id import CameraId
 from gazeline.core.errors import GazelineError
 from gazeline.geometry.setup import Setup
 from gazeline.interact.settings import Settings
 from gazeline.personal import home
 from gazeline.personal.profile import Profile
 from gazeline.sources.desktop import monitors
+from gazeline.sources.devices import identify
 
 
 def chosen_profiles(names: list[str] | None, live: bool) -> tuple[Path, ...]:
@@ -31,8 +33,6 @@ def chosen_setup(path: Path | None, live: bool) -> Setup:
     return setup.over(found[0].setup()) if found else setup
 
 
-def usual_camera(profile: Profile | None) -> int:
+def usual_camera(profile: Profile | None) -> CameraId:
     """The one that the profile was made with, or else the one that was chosen for the pointer."""
-    if profile and profile.camera is not None:
-        return profile.camera
-    return Settings.load().camera or 0
+    return (profile and profile.camera) or Settings.load().chosen_camera or identify(0)

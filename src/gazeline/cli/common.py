@@ -49,7 +49,8 @@ ThreadsOption = Annotated[
 ]
 ForceOption = Annotated[bool, Option("--force", help="Replace an output that exists.")]
 SourceOption = Annotated[
-    str | None, Option("--source", help="A camera's number, or a video to play at its own pace.")
+    str | None,
+    Option("--source", help="A camera's number or name, or a video to play at its own pace."),
 ]
 
 

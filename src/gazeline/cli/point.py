@@ -19,7 +19,7 @@ from gazeline.cli.common import (
 )
 from gazeline.core.errors import GazelineError
 from gazeline.personal import home
-from gazeline.sources.open import camera_index
+from gazeline.sources.open import camera_named
 
 CRASHED = 70
 
@@ -39,8 +39,18 @@ def point(
         bool | None,
         Option("--at-login/--not-at-login", help="Only set whether it starts at login."),
     ] = None,
-    press: Annotated[bool, Option("--press", help="Press the running pointer's switch.")] = False,
-    end: Annotated[bool, Option("--quit", help="End the running pointer.")] = False,
+    assignments: Annotated[
+        list[str] | None,
+        Option("--set", metavar="NAME=VALUE", help="Only change a setting, such as dwell_s=1.2."),
+    ] = None,
+    panel: Annotated[bool, Option("--panel", help="Open the running pointer's window.")] = False,
+    pause: Annotated[bool, Option("--pause", help="Pause the running pointer.")] = False,
+    resume: Annotated[bool, Option("--resume", help="End its pause.")] = False,
+    recentre: Annotated[bool, Option("--recentre", help="Have it recentre.")] = False,
+    calibrate: Annotated[bool, Option("--calibrate", help="Have it calibrate again.")] = False,
+    practice: Annotated[bool, Option("--practice", help="Have it run the practice.")] = False,
+    press: Annotated[bool, Option("--press", help="Press its switch.")] = False,
+    end: Annotated[bool, Option("--quit", help="End it.")] = False,
 ) -> None:
     """Move and click the pointer with the eyes."""
     from msgspec.structs import replace
@@ -49,23 +59,34 @@ def point(
     from gazeline.interact.settings import Settings
     from gazeline.pointer import supervisor
 
-    is_camera = camera_index(source or "0") is not None
+    asked = {"panel": panel, "pause": pause, "resume": resume, "recentre": recentre}
+    asked |= {"recalibrate": calibrate, "practice": practice, "press": press, "quit": end}
+    words = [word for word, is_asked in asked.items() if is_asked]
+    if len(words) > 1:
+        raise GazelineError("Tell the running pointer one thing at a time.")
     if at_login is not None:
         autostart.turn(at_login)
         say(f"The pointer will {'' if at_login else 'not '}start at login.")
-    elif press or end:
-        from gazeline.app.pointer import tell_pointer
+    if assignments or words:
+        from gazeline.app.remote import tell_pointer
 
-        if not tell_pointer(b"press" if press else b"quit"):
+        if assignments:
+            Settings.load().with_changes(assignments).save()
+            say("Changed." if tell_pointer("settings") else "Saved for the pointer's next start.")
+        if words and not tell_pointer(words[0]):
             raise GazelineError("The pointer is not running.")
-    elif not supervisor.is_child():
+    if assignments or words or at_login is not None:
+        return
+    if not supervisor.is_child():
         import PySide6  # noqa: F401  (a missing extra is an error, not a crash to retry)
 
         if choose:
-            replace(Settings.load(), camera=None).save()
+            replace(Settings.load(), camera=None, camera_name=None).save()
         sys.exit(
             supervisor.supervise(
-                supervisor.own_command(), backends.release_buttons, math.inf if is_camera else 2
+                supervisor.own_command(),
+                backends.release_buttons,
+                math.inf if camera_named(source or "0") else 2,
             )
         )
     else:

@@ -36,8 +36,8 @@ def list_profiles() -> None:
 
 def camera_of(profile: Profile) -> str:
     facts = ["{}x{} px".format(*profile.frame_px)]
-    if profile.camera is not None:
-        facts.append(f"number {profile.camera}")
+    if profile.camera:
+        facts.append(str(profile.camera) if profile.camera.name else f"number {profile.camera}")
     if profile.rotate:
         facts.append(f"rotated by {profile.rotate}°")
     if profile.mirrored:

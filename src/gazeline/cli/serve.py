@@ -87,7 +87,7 @@ def serve(
     from gazeline.serve.recorder import DwellPrinter, ProfileSaver, Recorder
     from gazeline.signals.trust import left_out_text
     from gazeline.sources.live import open_live
-    from gazeline.sources.open import camera_index, open_source
+    from gazeline.sources.open import camera_named, open_source
     from gazeline.tracking.live import LiveTracking
     from gazeline.tracking.tracker import Tracker
     from gazeline.tracking.whole_source import camera_size
@@ -96,13 +96,13 @@ def serve(
         raise GazelineError(
             "Name what to feed: --opengaze, --lsl, --optikey, --opentrack, --scene or --record."
         )
-    is_camera = camera_index(source or "0") is not None
+    is_camera = camera_named(source or "0") is not None
     profiles = chosen_profiles(profile, is_camera)
     tracker = Tracker(
         chosen_setup(setup, live=True), profiles, model, mirrored, people=people, rotate=rotate
     )
-    source = source or str(usual_camera(tracker.profile))
-    camera = camera_index(source)
+    camera = camera_named(source) if source else usual_camera(tracker.profile)
+    source = str(camera.number if camera else source)
     if tracker.profile and camera is not None:
         tracker.profile.check_camera(camera)
     for path in (record, markers_path(record)) if record else ():
@@ -113,7 +113,7 @@ def serve(
         raise GazelineError(
             "Screen points need the screen's size_px and size_mm: give --setup or --profile."
         )
-    live = LiveTracking(tracker, open_live(source, camera_size(tracker), loop))
+    live = LiveTracking(tracker, open_live(camera or source, camera_size(tracker), loop))
     attention = Attention(scene, dwell_s, people) if scene else None
     with closing(Hub(tracker, attention)) as hub:
         ready = []

@@ -24,7 +24,7 @@ from gazeline.core.errors import GazelineError
 from gazeline.core.files import check_output
 from gazeline.geometry.scene import SceneFile
 from gazeline.recording.job import Job, do
-from gazeline.sources.open import camera_index
+from gazeline.sources.open import camera_named
 from gazeline.sources.stills import pictures_in
 
 
@@ -61,7 +61,7 @@ def track(
     force: ForceOption = False,
 ) -> None:
     """Write where the person looks in every frame."""
-    live = any(camera_index(source) is not None for source in sources)
+    live = any(camera_named(source) for source in sources)
     room = SceneFile(scene) if scene else None
     job = Job(
         source=sources[0],

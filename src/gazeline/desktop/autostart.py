@@ -8,6 +8,8 @@ from pathlib import Path
 
 import platformdirs
 
+from gazeline.core.files import data_folder
+
 ARGUMENTS = ["-m", "gazeline", "point"]
 
 
@@ -33,6 +35,7 @@ def content(python: str, platform: str) -> bytes:
                 "Label": "gazeline.pointer",
                 "ProgramArguments": [python, *ARGUMENTS],
                 "RunAtLoad": True,
+                "StandardErrorPath": str(data_folder() / "pointer.log"),
             }
         )
     # A desktop entry's Exec is unescaped twice: as a string, then as a command line.
@@ -48,6 +51,7 @@ def is_on() -> bool:
 def turn(on: bool) -> None:
     if on:
         entry().parent.mkdir(parents=True, exist_ok=True)
+        data_folder().mkdir(parents=True, exist_ok=True)  # for the log
         entry().write_bytes(content(sys.executable, sys.platform))
     else:
         entry().unlink(missing_ok=True)

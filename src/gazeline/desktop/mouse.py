@@ -1,6 +1,7 @@
 """The desktop's pointer: where it is put, what is held, and whether a hand has moved it."""
 
 import math
+from collections import deque
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -9,10 +10,15 @@ from gazeline.core.points import Point
 
 MouseButton = Literal["left", "right"]
 NUDGE = 3.0
+LATE_MOVES = 3
+"""Some desktops carry a move out a moment late."""
 
 
 class Backend(Protocol):
     """Positions are in the desktop's own units, across all monitors."""
+
+    def trouble(self) -> str | None:
+        """Why events would not arrive just now."""
 
     def position(self) -> Point | None:
         """None where the desktop does not tell."""
@@ -22,6 +28,9 @@ class Backend(Protocol):
     def click(self, which: MouseButton, count: int) -> None: ...
     def scroll(self, steps_down: int) -> None: ...
     def close(self) -> None: ...
+
+    def keep_awake(self, is_wanted: bool) -> None:
+        """Called every few seconds. A lock screen is a wall that gaze cannot pass."""
 
 
 @dataclass(frozen=True)
@@ -37,12 +46,16 @@ class Placement:
         factor = scaling if in_pixels else 1
         return cls(corner, (round(scaled_size[0] * factor), round(scaled_size[1] * factor)))
 
+    def holds(self, point: Point) -> bool:
+        return all(0 <= point[n] - self.corner[n] < self.size[n] for n in range(2))
+
 
 class Mouse:
     def __init__(self, backend: Backend, placement: Placement, size_px: Size) -> None:
         self.backend, self.placement, self._size_px = backend, placement, size_px
         self._expected = backend.position()
         self._put: Point | None = None
+        self._lately = deque[Point](maxlen=LATE_MOVES)
         self._holding = False
 
     def move(self, point_px: Point) -> None:
@@ -54,22 +67,26 @@ class Mouse:
         if (x, y) != self._put:
             self.backend.move(x, y)
             self._put, self._expected = (x, y), self.backend.position()
+            self._lately.append((x, y))
 
     def moved_by_hand(self) -> bool:
         now = self.backend.position()
         if not (now and self._expected) or math.dist(now, self._expected) <= NUDGE:
             return False
-        put, self._expected = self._put, now
-        if put and math.dist(now, put) <= NUDGE:  # some desktops carry a move out a moment late
+        self._expected = now
+        if any(math.dist(now, put) <= NUDGE for put in self._lately):
             return False
         self._put = None
+        self._lately.clear()
         return True
 
     def click(self, point_px: Point, which: MouseButton = "left", count: int = 1) -> None:
+        self._put = None  # on Wayland, a hand may have moved it unseen
         self.move(point_px)
         self.backend.click(which, count)
 
     def hold(self, point_px: Point) -> None:
+        self._put = None
         self.move(point_px)
         self._holding = True
         self.backend.button("left", True)

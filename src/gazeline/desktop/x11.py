@@ -32,6 +32,9 @@ class X11:
             )
         self._root = self._display.screen().root
 
+    def trouble(self) -> None:
+        """X11 asks no permission."""
+
     def position(self) -> Point:
         pointer = self._root.query_pointer()
         return pointer.root_x, pointer.root_y
@@ -57,6 +60,11 @@ class X11:
     def scroll(self, steps_down: int) -> None:
         for down in (True, False) * abs(steps_down):
             self._press(WHEEL_DOWN if steps_down > 0 else WHEEL_UP, down)
+
+    def keep_awake(self, is_wanted: bool) -> None:
+        if is_wanted:
+            self._display.force_screen_saver(X.ScreenSaverReset)
+            self._display.flush()
 
     def close(self) -> None:
         self._display.close()

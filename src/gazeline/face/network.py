@@ -62,7 +62,9 @@ class Network:
     def __init__(self, name: str, black: float = 0.0) -> None:
         """`black` is the input value of a black pixel; white is 1."""
         with silenced():
-            self._interpreter = Interpreter(str(FOLDER / f"{name}.tflite"), num_threads=1)
+            # On Windows, LiteRT cannot open a path that has an accent.
+            content = (FOLDER / f"{name}.tflite").read_bytes()
+            self._interpreter = Interpreter(model_content=content, num_threads=1)
             self._interpreter.allocate_tensors()
         (given,) = self._interpreter.get_input_details()
         self.side_px = int(given["shape"][1])

@@ -1,4 +1,4 @@
-"""Choosing among buttons by dwell."""
+"""Choosing among buttons by dwell or by mouse, wherever the point falls."""
 
 import math
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ SETTLE_S = 0.4
 
 
 def button_at(buttons: Sequence[Button], point: Point | None) -> Button | None:
-    return next((b for b in buttons if point and (b.reach or b.box).holds(point)), None)
+    return next((b for b in buttons if point and b.box.holds(point)), None)
 
 
 class Buttons:
@@ -55,7 +55,7 @@ def choose(
     moment = yield behind.plus(*buttons)
     start_s = moment.time_s
     while moment.time_s - start_s < patience_s:
-        is_ready = moment.time_s - start_s > SETTLE_S or moment.clicked
+        is_ready = moment.time_s - start_s > SETTLE_S * stage.settings.pace or moment.clicked
         key = menu.update(moment) if is_ready else None
         if key:
             stage.signal()

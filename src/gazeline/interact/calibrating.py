@@ -3,12 +3,14 @@
 import math
 import random
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from gazeline.face.track import USER
 from gazeline.geometry.screen import GRID
 from gazeline.interact.checking import Check, check, measure
+from gazeline.interact.choosing import confirm
 from gazeline.interact.flow import Flow, wait
 from gazeline.interact.positioning import position
 from gazeline.interact.stage import Stage
@@ -29,6 +31,7 @@ NOBODY_S = 30.0
 RESULT_SHOWN_S = 4.0
 WINDING_GRID = [GRID[n] for n in (0, 1, 2, 3, 7, 6, 5, 4, 8, 9, 10, 11)]
 CONFIRMING_POINTS = [(0.2, 0.3), (0.8, 0.3), (0.2, 0.7), (0.8, 0.7)]
+ADVICE = "More light, or sitting closer, may help."
 FOR_A_GUEST = "This holds until the person who calibrated is back, and is not saved."
 
 
@@ -48,17 +51,29 @@ def of_one_face(looks: Sequence[Look]) -> list[Look]:
 
 
 def gather(stage: Stage, moving: bool) -> Flow[tuple[list[Look], float | None]]:
-    yield from wait(page("Follow the dot" if moving else "Look at each dot"), 2)
+    yield from wait(
+        page("Follow the dot" if moving else "Look at each dot"), 2 * stage.settings.pace
+    )
     if moving:
         return (yield from pursuit(stage))
     return (yield from grid_looks(stage)), None
 
 
 def calibrate(stage: Stage, method: str | None = None, moving: bool = False) -> Flow[Check | None]:
-    """The check of the new profile, or None if there is none to keep.
+    """The check of the new profile, or None if there is none to keep. A weak one is offered again.
 
     Where there is a profile, only its owner's face replaces it. Another's is a guest's.
     """
+    kept = result = yield from calibrate_once(stage, method, moving)
+    while result and (result.weak_mm or result.accuracy_deg > USABLE_DEG):
+        if not (yield from confirm(stage, "Calibrate again?", ADVICE)):
+            break
+        result = yield from calibrate_once(stage, method, moving)
+        kept = result or kept
+    return kept
+
+
+def calibrate_once(stage: Stage, method: str | None, moving: bool) -> Flow[Check | None]:
     tracker, before, earlier = stage.tracker, stage.tracker.profile, stage.tracker.correction
     setup, lag_s, result = tracker.setup_for_calibration, None, None
 
@@ -66,6 +81,7 @@ def calibrate(stage: Stage, method: str | None = None, moving: bool = False) -> 
         named = {look: f"look {number}" for number, look in enumerate(looks, 1)}
         return tracker.profile_from(named, method, lag_s=lag_s)
 
+    stage.reactions_s.clear()
     is_comparable = before is not None and tracker.setup == setup
     with tracker.calibrating(meet_anew=before is None):
         if not (yield from position(stage, NOBODY_S if before else math.inf)):
@@ -77,7 +93,10 @@ def calibrate(stage: Stage, method: str | None = None, moving: bool = False) -> 
             looks, lag_s = yield from gather(stage, moving)
         if len(looks) >= FEWEST_LOOKS:
             trial = fit(looks)
-            result = yield from check(stage, Correction(trial.looks, trial.method, tracker.reader))
+            correction = Correction(trial.looks, trial.method, tracker.reader)
+            result = yield from check(stage, correction)
+            if result and result.weak_mm and result.accuracy_deg <= USELESS_DEG:
+                result = yield from look_again(stage, correction, result)
         if result is None or result.accuracy_deg > USELESS_DEG:
             yield from wait(page("The eyes could not be followed"), RESULT_SHOWN_S)
             return None
@@ -91,9 +110,18 @@ def calibrate(stage: Stage, method: str | None = None, moving: bool = False) -> 
     else:
         own = of_one_face(looks)
         tracker.use_for(own[-1].person, fit(own))
+    stage.forget_drift()
     stage.keep_profile(is_new=True)
-    yield from wait(result.view(closing_words(result, tracker.has_guest)), RESULT_SHOWN_S)
+    view = result.view(closing_words(result, tracker.has_guest))
+    yield from wait(view, RESULT_SHOWN_S * stage.settings.pace)
     return result
+
+
+def look_again(stage: Stage, correction: Correction, result: Check) -> Flow[Check]:
+    """A weak point may have been a lapse of attention. The accuracy stays that of the first try."""
+    again = yield from looks_at(stage, list(result.weak_mm), rounds=1)
+    second = measure(correction, stage.screen, result.looks | again)
+    return replace(second, accuracy_deg=result.accuracy_deg, accuracy_mm=result.accuracy_mm)
 
 
 def is_outdone(result: Check, earlier: Correction, stage: Stage) -> bool:
@@ -105,7 +133,9 @@ def is_outdone(result: Check, earlier: Correction, stage: Stage) -> bool:
 
 def closing_words(result: Check, is_guest: bool) -> str:
     if result.accuracy_deg > USABLE_DEG:
-        return "That is poor. More light, or sitting closer, may help."
+        return "That is poor."
+    if result.weak_mm:
+        return "Part of the screen will be hard to use."
     return FOR_A_GUEST if is_guest else "Saved."
 
 
@@ -113,14 +143,15 @@ def recentre(stage: Stage) -> Flow[bool]:
     """One look at the centre, kept only if a look at a fresh target shows the same shift."""
     tracker, correction = stage.tracker, stage.tracker.correction
     assert correction
-    first = yield from steady_look(tracker, stage.at((0.5, 0.5)), "Look at the dot")
+    first = yield from steady_look(stage, stage.at((0.5, 0.5)), "Look at the dot")
     for fraction in random.sample(CONFIRMING_POINTS, 2) if first else ():
-        second = yield from steady_look(tracker, stage.at(fraction))
+        second = yield from steady_look(stage, stage.at(fraction))
         if not (first and second and first.person == second.person):
             break
         apart_rad = correction.miss_rad(first) - correction.miss_rad(second)
         if np.degrees(np.linalg.norm(apart_rad)) < SMALL_SHIFT_DEG:
             tracker.recentre_on(first, second)
+            stage.forget_drift()
             stage.keep_profile()
             if tracker.has_guest:
                 yield from wait(View(Banner(f"Recentred. {FOR_A_GUEST}")), 3)

@@ -10,6 +10,7 @@ from typing import Generic, TypeVar
 
 from gazeline.core.points import Point
 from gazeline.interact.view import View
+from gazeline.signals.steadiness import Stay
 from gazeline.tracking.observation import Tick
 
 T = TypeVar("T")
@@ -24,12 +25,24 @@ class Moment:
     tick: Tick
     point: Point | None = None
     """The smoothed gaze, held to the screen; None unless it can be trusted."""
+    stay: Stay | None = None
+    """Of whoever is in view, as the tracker has it: not corrected for drift, nor held."""
     pressed: bool = False
     """A switch, a key or a long blink."""
     clicked: Point | None = None
     cursor: Point | None = None
     typed: str = ""
     """These three come only from a window that takes the mouse and the keyboard."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hands:
+    """What a window's keyboard and mouse did since the last tick."""
+
+    pressed: bool = False
+    clicked: Point | None = None
+    cursor: Point | None = None
+    typed: str = ""
 
 
 Flow = Generator[View, Moment, T]
@@ -50,7 +63,7 @@ class Runner(Generic[T]):
     def step(self, moment: Moment) -> View:
         if self.is_suspended:
             self._behind_s += max(self.waited_s(moment.time_s) - SUSPENSION_SEEMS_S, 0)
-            moment = replace(moment, point=None, pressed=False)
+            moment = replace(moment, point=None, stay=None, pressed=False)
         self.is_suspended, self._stepped_s = False, moment.time_s
         if not self.is_finished:
             self._send(replace(moment, time_s=moment.time_s - self._behind_s))

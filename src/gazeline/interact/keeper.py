@@ -5,6 +5,7 @@ import threading
 from dataclasses import replace
 from pathlib import Path
 
+from gazeline.core.camera_id import CameraId
 from gazeline.personal import home
 from gazeline.personal.profile import Profile
 
@@ -13,7 +14,7 @@ SAVE_AFTER_S = 20.0
 
 
 class Keeper:
-    def __init__(self, path: Path, camera: int | None = None) -> None:
+    def __init__(self, path: Path, camera: CameraId | None = None) -> None:
         self._path, self._camera, self._lock = path, camera, threading.Lock()
         self._unsaved: Profile | None = None
         self._timer: threading.Timer | None = None

@@ -8,10 +8,13 @@ from gazeline.core.arrays import Image
 from gazeline.core.picture import Picture
 from gazeline.geometry.normalise import EYE
 from gazeline.interact.flow import Flow
+from gazeline.interact.senses import FAULTS
 from gazeline.interact.stage import Stage
 from gazeline.interact.view import Preview, View, page
+from gazeline.signals.trust import doubt_about
 from gazeline.sources.live import Outage
-from gazeline.tracking.observation import Observation
+from gazeline.tracking.observation import Observation, Tick
+from gazeline.tracking.tracker import Tracker
 
 READY = "Good. Hold still."
 READY_FOR_S = 1.5
@@ -40,6 +43,19 @@ def advice(observation: Observation | None) -> str:
     if status == "ok":
         return READY
     return "Show your eyes to the camera." if status == "eyes_hidden" else "Open your eyes."
+
+
+def what_is_seen(tick: Tick, tracker: Tracker) -> str:
+    """For someone who helps."""
+    if fault := FAULTS.get(doubt_about(tick.sample, is_frozen=tick.is_frozen)):
+        return fault
+    if (says := advice(tick.observation)) != READY:
+        return says
+    if tracker.profile is None:
+        return "Yes, the eyes are clear. Next, calibrate."
+    error_mm = tracker.profile.quality.error_mm
+    accuracy = f" Calibrated to about {error_mm / 10:.1f} cm." if error_mm else ""
+    return tracker.trouble or f"Yes, the eyes are clear.{accuracy}"
 
 
 def mirror_image(upright: Picture) -> Image:

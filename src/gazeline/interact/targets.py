@@ -13,9 +13,10 @@ from gazeline.interact.stage import Stage
 from gazeline.interact.view import Target, page
 from gazeline.personal import timing
 from gazeline.personal.looks import MAX_GLIMPSES, Glimpse, Look, spread
-from gazeline.tracking.tracker import Tracker
+from gazeline.tracking.sample import Sample
 
-REACTION_S, STEADY_S, GIVE_UP_S = 0.8, 0.9, 4.5
+REACTION_S, SLOWEST_REACTION_S = 0.8, 2.0
+STEADY_S, GIVE_UP_S = 0.9, 5.0
 STEADY_RAD = math.radians(2.5)
 FEWEST_FRAMES = 4
 ROUNDS = 3
@@ -23,13 +24,33 @@ PURSUIT_S = 30.0
 PURSUIT_STEP_S = 0.06
 
 
-def steady_look(tracker: Tracker, point: Point, text: str = "") -> Flow[Look | None]:
+class Start:
+    """Where the gaze was when a dot appeared."""
+
+    def __init__(self) -> None:
+        self.has_moved = False
+        self._gaze_rad: tuple[float, float] | None = None
+
+    def is_left(self, sample: Sample) -> bool:
+        """True once, as the gaze sets out."""
+        if self.has_moved or sample.gaze_rad is None or sample.lids_moving:
+            return False
+        self._gaze_rad = self._gaze_rad or sample.gaze_rad
+        self.has_moved = math.dist(self._gaze_rad, sample.gaze_rad) > STEADY_RAD
+        return self.has_moved
+
+
+def steady_look(stage: Stage, point: Point, text: str = "") -> Flow[Look | None]:
     """The target stays until the gaze has been steady on it; None if that does not happen."""
     frames: deque[tuple[float, Glimpse, Array]] = deque()
     moment = yield page(text=text).plus(Target(point))
-    start_s = moment.time_s
-    while moment.time_s - start_s < GIVE_UP_S:
-        seen = moment.tick.glimpse() if moment.time_s - start_s >= REACTION_S else None
+    start_s, pace, start = moment.time_s, stage.settings.pace, Start()
+    while (waited_s := moment.time_s - start_s) < GIVE_UP_S * pace:
+        if start.is_left(moment.tick.sample):
+            stage.reactions_s.append(waited_s)
+        # Eyes that have not moved may be on the dot already, or may be slow.
+        is_due = waited_s >= (REACTION_S if start.has_moved else SLOWEST_REACTION_S) * pace
+        seen = moment.tick.glimpse() if is_due else None
         if seen:
             if frames and not is_alike(seen, frames[0][1]):
                 frames.clear()
@@ -38,7 +59,8 @@ def steady_look(tracker: Tracker, point: Point, text: str = "") -> Flow[Look | N
                 frames.popleft()
         steady_s = frames[-1][0] - frames[0][0] if frames else 0
         if steady_s >= STEADY_S and len(frames) >= FEWEST_FRAMES:
-            return tracker.look_at(point, *spread([seen for _, seen, _ in frames], MAX_GLIMPSES))
+            glimpses = spread([seen for _, seen, _ in frames], MAX_GLIMPSES)
+            return stage.tracker.look_at(point, *glimpses)
         moment = yield page(text=text).plus(Target(point, steady_s / STEADY_S))
     return None
 
@@ -66,7 +88,7 @@ def looks_at(
     failures = 0
     for _ in range(rounds):
         for point in [point for point in points if point not in looks]:
-            look = yield from steady_look(stage.tracker, point)
+            look = yield from steady_look(stage, point)
             failures = 0 if look else failures + 1
             if look:
                 looks[point] = look

@@ -32,6 +32,12 @@ class Box:
             self.x <= point[0] <= self.x + self.width and self.y <= point[1] <= self.y + self.height
         )
 
+    def nearest(self, point: Point) -> Point:
+        return (
+            min(max(point[0], self.x), self.x + self.width),
+            min(max(point[1], self.y), self.y + self.height),
+        )
+
     def grid(self, columns: int, rows: int) -> list["Box"]:
         """Equal cells, row by row."""
         width, height = self.width / columns, self.height / rows
@@ -72,9 +78,28 @@ class Button:
     detail: str = ""
     icon: str = ""
     tone: Tone = "plain"
-    reach: Box | None = None
-    """Where the gaze counts as on it, if that is more than what is drawn."""
+    is_lit: bool = False
+    """The gaze may be on it."""
     progress: float = 0.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tab:
+    """A slim strip at a side of the screen."""
+
+    box: Box
+    label: str
+    is_on: bool = False
+    progress: float = 0.0
+
+
+@dataclass(frozen=True)
+class Caption:
+    """Words in a place of their own."""
+
+    box: Box
+    title: str
+    text: str = ""
 
 
 @dataclass(frozen=True)
@@ -83,6 +108,7 @@ class Target:
 
     point: Point
     progress: float = 0.0
+    caption: str = ""
 
 
 @dataclass(frozen=True)
@@ -108,12 +134,23 @@ class Miss:
     gaze: Point
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Zoom:
-    """The desktop around `centre`, magnified to fill the screen."""
+    """The desktop, magnified, with its point `centre` shown `at` a place on the screen."""
 
     centre: Point
+    at: Point
     factor: float
+    of: "View | None" = None
+    """In place of the desktop."""
+
+    def shown(self, point: Point) -> Point:
+        x, y = (self.at[n] + (point[n] - self.centre[n]) * self.factor for n in range(2))
+        return x, y
+
+    def behind(self, place: Point) -> Point:
+        x, y = (self.centre[n] + (place[n] - self.at[n]) / self.factor for n in range(2))
+        return x, y
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,7 +173,9 @@ Thing = (
     | Title
     | Text
     | Banner
+    | Caption
     | Button
+    | Tab
     | Target
     | Ring
     | Marker

@@ -9,6 +9,7 @@ import numpy as np
 from msgspec.structs import replace as changed
 
 from gazeline.core.arrays import Array
+from gazeline.core.camera_id import CameraId
 from gazeline.core.errors import GazelineError
 from gazeline.core.picture import Rotate, Size, same_shape
 from gazeline.geometry.setup import ScreenSetup, Setup
@@ -38,8 +39,8 @@ class Profile:
     """The identity of the model whose readings the looks carry; any other reads them anew."""
     quality: Quality
     rotate: Rotate = 0
-    camera: int | None = None
-    """The number of the live camera that it was made with."""
+    camera: CameraId | None = None
+    """The live camera that it was made with."""
     created: str = field(
         default_factory=lambda: datetime.now().astimezone().isoformat(timespec="seconds")
     )
@@ -55,7 +56,7 @@ class Profile:
             model=header.model,
             quality=header.quality,
             rotate=header.rotate,
-            camera=header.camera,
+            camera=CameraId.stored(header.camera, header.camera_name),
             created=header.created,
         )
 
@@ -69,7 +70,8 @@ class Profile:
             model=self.model,
             quality=self.quality,
             rotate=self.rotate,
-            camera=self.camera,
+            camera=self.camera.number if self.camera else None,
+            camera_name=self.camera.name if self.camera else None,
         )
         storage.write(Path(path), header, self.looks)
 
@@ -103,10 +105,10 @@ class Profile:
                 looks.remove(next((old for old in looks if old.kind != "recentre"), looks[0]))
         return replace(self, looks=tuple(looks))
 
-    def check_camera(self, camera: int) -> None:
-        """Only a warning, as cameras can change their numbers."""
-        if self.camera not in (None, camera):
-            log.warning("The profile was made with camera %d, but this is %d.", self.camera, camera)
+    def check_camera(self, camera: CameraId) -> None:
+        """Only a warning, as cameras that have no name can change their numbers."""
+        if self.camera and not self.camera.is_same(camera):
+            log.warning("The profile was made with camera %s, but this is %s.", self.camera, camera)
 
     def check_frames(self, size_px: Size) -> None:
         if not same_shape(size_px, self.frame_px):

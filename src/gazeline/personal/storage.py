@@ -49,6 +49,7 @@ class Header(msgspec.Struct, frozen=True, kw_only=True):
     quality: Quality
     rotate: Rotate = 0
     camera: int | None = None
+    camera_name: str | None = None
 
 
 def write(path: Path, header: Header, looks: Sequence[Look]) -> None:

@@ -1,4 +1,4 @@
-"""The menu's actions, as a table."""
+"""The pointer's actions, as a table."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,21 +6,13 @@ from enum import Enum, auto
 from functools import partial
 
 from gazeline.desktop.mouse import Mouse
-from gazeline.interact.calibrating import calibrate, recentre
+from gazeline.interact.choosing import Cell, Pages, confirm
 from gazeline.interact.flow import Flow
+from gazeline.interact.recovery import Recovery
 from gazeline.interact.stage import Stage
-from gazeline.pointer.clicking import click_once, drag, scroll
+from gazeline.pointer.clicking import click_once, drag, keep_clicking, scroll
+from gazeline.pointer.practice import practise
 from gazeline.pointer.settings_page import change_settings
-
-FAILURES_BEFORE_CALIBRATING = 2
-
-
-class Mode(Enum):
-    """What the pointer does between actions."""
-
-    FOLLOWING = auto()
-    CLICKING = auto()
-    PAUSED = auto()
 
 
 class Activity(Enum):
@@ -38,46 +30,44 @@ class Activity(Enum):
 class Action:
     label: str
     flow: Callable[[], Flow[object]] | None = None
+    """None for the pause."""
     activity: Activity = Activity.POINTING
-    mode: Mode | None = None
-    """The one that it changes to."""
+    question: str = ""
+    """What the menu asks first, if a mistake would be costly."""
 
 
-class Recovery:
-    def __init__(self, stage: Stage) -> None:
-        self._stage, self._failures = stage, 0
-
-    def recentre(self) -> Flow[None]:
-        """When no shift will mend it, the menu may be out of reach too, so this needs no menu."""
-        is_mended = yield from recentre(self._stage)
-        self._failures = 0 if is_mended else self._failures + 1
-        if self._failures == FAILURES_BEFORE_CALIBRATING:
-            yield from self.recalibrate()
-
-    def recalibrate(self) -> Flow[None]:
-        self._failures = 0
-        yield from calibrate(self._stage)
-
-
-def table_of_actions(stage: Stage, mouse: Mouse) -> dict[str, Action]:
-    """In the menu's order. Each key also names an icon."""
-    click, recovery = partial(click_once, stage, mouse), Recovery(stage)
+def table_of_actions(stage: Stage, mouse: Mouse, recovery: Recovery) -> dict[str, Action]:
+    """In the menu's order, with the costly ones on later pages. Each key also names an icon."""
+    click = partial(click_once, stage, mouse)
     adjust = partial(Action, activity=Activity.ADJUSTING)
     return {
-        "left": Action(label="Click", flow=click),
         "double": Action(label="Double click", flow=partial(click, "Double click", count=2)),
         "right": Action(label="Right click", flow=partial(click, "Right click", button="right")),
         "drag": Action(label="Drag", flow=partial(drag, stage, mouse)),
-        "keep": Action(label="Keep clicking", mode=Mode.CLICKING),
         "scroll": Action(label="Scroll", flow=partial(scroll, stage, mouse)),
-        "pause": Action(label="Pause", mode=Mode.PAUSED),
+        "pause": Action(label="Pause"),
+        "recentre": adjust(label="Recentre", flow=recovery.recentre),
+        "keep": Action(
+            label="Keep clicking",
+            flow=partial(keep_clicking, stage, mouse),
+            question="Click wherever you look?",
+        ),
         "settings": Action(
             label="Settings", flow=partial(change_settings, stage), activity=Activity.CHOOSING
         ),
-        "close": Action(label="Close"),
-        "recentre": adjust(label="Recentre", flow=recovery.recentre),
-        "recalibrate": adjust(label="Recalibrate", flow=recovery.recalibrate),
+        "practice": adjust(
+            label="Practice", flow=partial(practise, stage), question="Practise for a minute?"
+        ),
+        "recalibrate": adjust(
+            label="Recalibrate", flow=recovery.recalibrate, question="Calibrate again?"
+        ),
     }
 
 
-STOP_CLICKING = Action(label="Stop clicking", mode=Mode.FOLLOWING)
+def choose_action(stage: Stage, actions: dict[str, Action]) -> Flow[Action | None]:
+    cells = [Cell(key=key, label=action.label, icon=key) for key, action in actions.items()]
+    key = yield from Pages(stage, "Menu").choose(cells, "Your eyes can rest here.")
+    action = actions.get(key or "")
+    if action and action.question and not (yield from confirm(stage, action.question)):
+        return None
+    return action

@@ -1,25 +1,23 @@
 """Picks a point more finely than gaze alone can: by zooming, or by small turns of the head."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gazeline.core.points import Point
-from gazeline.desktop.mouse import Mouse
-from gazeline.interact.buttons import SETTLE_S, Buttons
+from gazeline.interact.buttons import SETTLE_S
 from gazeline.interact.flow import Flow, Moment
 from gazeline.interact.stage import Stage
-from gazeline.interact.view import Banner, Box, Button, Ring, View, Zoom
+from gazeline.interact.view import Marker, Ring, Tab, View
 from gazeline.personal.looks import Glimpse
+from gazeline.pointer.gate import is_near
+from gazeline.pointer.zooming import zoom_in
 from gazeline.signals.dwell import Dwell
 
-DWELL_RADIUS_MM = 18.0
-ZOOM_HOLDS_MM = 40.0
-"""Each zoom shows at least this far around the gaze, which is past nearly all of its errors."""
-TOTAL_ZOOM = 9.0
-ZOOM_PATIENCE_S = 8.0
+ARMED_FOR_S = 8.0
+UNMOVED_REACTIONS = 2.0
+"""After so long, a gaze that has not left the last key may mean what lay under it."""
 HEAD_MM_PER_DEG = 3.0
 HEAD_STILL_MM = 3.0
 HEAD_KEEPS_MM = 45.0
@@ -29,8 +27,9 @@ HEAD_SMOOTHING_S = 0.1
 @dataclass(frozen=True)
 class Aimed:
     point: Point
+    rough: Moment | None = None
+    """The eyes on that point before it was refined."""
     glimpse: Glimpse | None = None
-    """The eyes on that point before it was refined: a look that the profile can learn from."""
 
 
 class HeadSteering:
@@ -59,91 +58,66 @@ class HeadSteering:
         return self._stage.held_to_screen((float(x), float(y)))
 
 
-def dwell_within(
-    stage: Stage, radius_mm: float, duration_s: float, spent: Point | None = None
-) -> Dwell[Point]:
-    radius = stage.px(radius_mm)
-    return Dwell(duration_s, lambda first, second: math.dist(first, second) <= radius, spent)
+class Sights:
+    """The point that the user has in their sights, and how far its dwell has come."""
 
+    def __init__(self, stage: Stage, fine: str, dwell_s: float) -> None:
+        self._dwell_s = dwell_s
+        self._steering = HeadSteering(stage) if fine == "head" else None
+        still = stage.px(HEAD_STILL_MM)
+        self._held = Dwell[Point](dwell_s, lambda first, second: math.dist(first, second) <= still)
 
-def zoom_steps(stage: Stage) -> list[float]:
-    """The magnification after each step; a larger screen needs fewer."""
-    most = max(1.7, min(stage.screen.size_mm) / (2 * ZOOM_HOLDS_MM))
-    count = math.ceil(math.log(TOTAL_ZOOM) / math.log(most))
-    total = min(most**count, 1.3 * TOTAL_ZOOM)
-    return [total ** (step / count) for step in range(1, count + 1)]
-
-
-def zoom_in(stage: Stage, point: Point) -> Flow[Point | None]:
-    """None if it is cancelled, or left alone."""
-    middle, by_dwell = stage.whole.centre, stage.settings.trigger == "dwell"
-    cancel = Button(key="cancel", box=Box(0, 0, stage.px(42), stage.px(28)), label="Cancel")
-    for factor in zoom_steps(stage):
-        zoom = Zoom(point, factor)
-        buttons = Buttons([cancel], stage.settings.dwell_s)
-        dwell = dwell_within(stage, DWELL_RADIUS_MM, 0.7 * stage.settings.dwell_s)
-        moment = yield View(zoom, cancel)
-        start_s = moment.time_s
-        while True:
-            waited_s = moment.time_s - start_s
-            if waited_s > ZOOM_PATIENCE_S or (waited_s > SETTLE_S and buttons.update(moment)):
-                return None
-            looked = moment.point if waited_s > SETTLE_S and not buttons.under else None
-            fired = dwell.update(moment.time_s, looked)
-            if looked and (moment.pressed or (fired and by_dwell)):
-                break
-            ring = Ring(looked, dwell.progress if by_dwell else 0) if looked else None
-            moment = yield View(zoom, *buttons.shown, ring)
-        x, y = (point[n] + (looked[n] - middle[n]) / factor for n in range(2))
-        point = stage.on_screen((x, y)) or point
-    return point
+    def update(self, moment: Moment) -> tuple[Point | None, float]:
+        if not self._steering:
+            return moment.point, moment.stay.for_s / self._dwell_s if moment.stay else 0.0
+        point = self._steering.steer(moment)
+        fired = self._held.update(moment.time_s, point)
+        return point, 1.0 if fired else self._held.progress
 
 
 def aim(
-    stage: Stage,
-    mouse: Mouse,
-    banner: str,
-    buttons: Sequence[Button] = (),
-    patience_s: float = math.inf,
-    fine: bool = True,
-) -> Flow[Aimed | str | None]:
-    """Follows the gaze until a point or a button is picked; None if neither is in time."""
+    stage: Stage, armed: Tab, fine: bool = True, stops_at_tab: bool = False
+) -> Flow[Aimed | None]:
+    """None if it is cancelled or left alone. The pointer stays put, so open menus do too.
+
+    With `stops_at_tab`, it waits for as long as it takes, and only the tab ends it.
+    """
     settings = stage.settings
-    steering = HeadSteering(stage) if fine and settings.fine == "head" else None
-    by_dwell = settings.trigger == "dwell"
-    menu = Buttons(buttons, settings.dwell_s)
-    words = Banner(banner) if banner else None
-    moment = yield View(*buttons, words)
-    start_s, rested, has_left = moment.time_s, moment.point, False
-    dwell = dwell_within(stage, HEAD_STILL_MM if steering else DWELL_RADIUS_MM, settings.dwell_s)
-    while moment.time_s - start_s < patience_s:
-        if key := menu.update(moment):
-            return key
-        point = steering.steer(moment) if steering else moment.point
-        if point:
-            mouse.move(point)
-        # The gaze must first leave the place of the last choice, or resting there would click.
-        if moment.point:
-            rested = rested or moment.point
-            has_left |= math.dist(rested, moment.point) > stage.px(DWELL_RADIUS_MM)
-        free = point if has_left and not menu.under else None
-        fired = dwell.update(moment.time_s, free)
-        if point and (moment.pressed or (fired and by_dwell)):
-            picked = yield from refine(stage, moment, point, fine)
-            if picked:
+    how = settings.fine if fine else "off"
+    is_quick = how == "zoom" and not stops_at_tab
+    sights = Sights(stage, how, settings.short_dwell_s if is_quick else settings.dwell_s)
+    leaving = Dwell[bool](settings.dwell_s)
+    moment = yield View(armed)
+    start_s, first = moment.time_s, moment.stay
+    while stops_at_tab or moment.time_s - start_s < ARMED_FOR_S * settings.pace:
+        point, progress = sights.update(moment)
+        first = first or moment.stay
+        has_moved = bool(first and moment.stay and moment.stay.number != first.number)
+        has_waited = moment.time_s - start_s > UNMOVED_REACTIONS * settings.reaction_s
+        if settings.trigger != "dwell" or not (has_moved or (is_quick and has_waited)):
+            progress = 0.0
+        is_leaving = stops_at_tab and is_near(stage, armed.box.centre, moment, reaches=1.5)
+        if leaving.update(moment.time_s, True if is_leaving and has_moved else None):
+            return None
+        if point and not is_leaving and (moment.pressed or progress >= 1):
+            picked = yield from refine(stage, moment, point, how)
+            if picked or not stops_at_tab:
                 return picked
-            moment = yield View(words)
-            start_s, rested, has_left = moment.time_s, None, False
-        ring = Ring(free, dwell.progress) if free and by_dwell and dwell.progress else None
-        moment = yield View(*menu.shown, ring, words)
+            moment, first = (yield View(armed)), None
+            continue
+        ring = Ring(point, progress) if point and progress and not is_quick else None
+        marker = Marker(point) if point and how == "head" else None
+        shown = replace(armed, progress=leaving.progress)
+        moment = yield View(shown) if is_leaving else View(shown, ring, marker)
     return None
 
 
-def refine(stage: Stage, moment: Moment, point: Point, fine: bool = True) -> Flow[Aimed | None]:
-    if not fine or stage.settings.fine == "off":
+def refine(stage: Stage, moment: Moment, point: Point, how: str) -> Flow[Aimed | None]:
+    if how == "off":
         return Aimed(point)
-    glimpse = moment.tick.glimpse() if stage.settings.trigger != "blink" else None
-    if stage.settings.fine == "head":
-        return Aimed(point, glimpse)
-    refined = yield from zoom_in(stage, point)
-    return Aimed(refined, glimpse) if refined else None
+    refined = point if how == "head" else (yield from zoom_in(stage, point, moment.time_s))
+    if refined is None:
+        return None
+    if stage.settings.trigger == "blink":  # the eyes have moved since
+        return Aimed(refined)
+    return Aimed(refined, moment, moment.tick.glimpse() if stage.settings.learn else None)

@@ -1,42 +1,48 @@
-"""The page on which each dwell steps a setting on."""
+"""The pages on which each dwell steps a setting on. Nothing changes until it is confirmed."""
 
 from typing import Any
 
 from msgspec.structs import replace
 
 from gazeline.desktop import autostart
+from gazeline.interact.choosing import CLOSE, Cell, Pages, confirm
 from gazeline.interact.flow import Flow
+from gazeline.interact.settings import DWELLS_S
 from gazeline.interact.stage import Stage
 from gazeline.interact.view import page
-from gazeline.pointer.palette import Cell, buttons_of, choose_cell
 from gazeline.tracking.observation import Observation
 
-CLOSE_PLACE = 8
-"""As on the menu."""
+ON_OFF = {True: "on", False: "off"}
+LOGIN = "login"
 CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
-    "dwell_s": (
-        "Dwell time",
-        {0.5: "0.5 s", 0.8: "0.8 s", 1.2: "1.2 s", 1.6: "1.6 s", 2.2: "2.2 s"},
-    ),
+    "dwell_s": ("Dwell time", {dwell_s: f"{dwell_s} s" for dwell_s in DWELLS_S}),
     "trigger": ("Click by", {"dwell": "dwell", "blink": "long blink", "switch": "switch"}),
     "fine": ("Fine aim", {"zoom": "zoom", "head": "head turns", "off": "off"}),
+    "follow": ("Pointer follows", ON_OFF),
     "smoothing_s": ("Smoothing", {0.2: "light", 0.5: "medium", 1.0: "heavy"}),
     "size": ("Size", {1.0: "normal", 1.3: "large", 1.6: "largest"}),
     "eyes": ("Eyes", {"both": "both", "left": "left", "right": "right"}),
-    "tab_side": ("Menu side", {"right": "right", "left": "left"}),
-    "sounds": ("Sounds", {False: "off", True: "on"}),
-    "learn": ("Learning", {True: "on", False: "off"}),
+    "tab_side": ("Tab side", {"right": "right", "left": "left"}),
+    "sounds": ("Sounds", ON_OFF),
+    "learn": ("Learning", ON_OFF),
+    LOGIN: ("Start at login", ON_OFF),
 }
 
 
-def cells(stage: Stage) -> list[Cell]:
-    found = []
-    for key, (label, names) in CHOICES.items():
-        value = getattr(stage.settings, key)
-        found.append(Cell(key=key, label=label, detail=names.get(value, str(value))))
-    found.insert(CLOSE_PLACE, Cell(key="close", label="Close"))
-    detail = "on" if autostart.is_on() else "off"
-    return [*found, Cell(key="login", label="Start at login", detail=detail)]
+def values_of(stage: Stage) -> dict[str, Any]:
+    saved = {key: getattr(stage.settings, key) for key in CHOICES if key != LOGIN}
+    return saved | {LOGIN: autostart.is_on()}
+
+
+def apply(stage: Stage, changes: dict[str, Any]) -> None:
+    if LOGIN in changes:
+        autostart.turn(changes[LOGIN])
+    stage.change(replace(stage.settings, **{k: v for k, v in changes.items() if k != LOGIN}))
+
+
+def cell(key: str, value: object) -> Cell:
+    label, names = CHOICES[key]
+    return Cell(key=key, label=label, detail=names.get(value, str(value)))
 
 
 def can_use(eyes: str, observation: Observation | None) -> bool:
@@ -46,23 +52,26 @@ def can_use(eyes: str, observation: Observation | None) -> bool:
     return observation is not None and observation.reading.open[int(eyes == "right")] > 0.9
 
 
-def step_on(stage: Stage, key: str, observation: Observation | None) -> None:
+def next_value(key: str, now: object, observation: Observation | None) -> object:
     values = [value for value in CHOICES[key][1] if key != "eyes" or can_use(value, observation)]
-    now = getattr(stage.settings, key)
     place = values.index(now) + 1 if now in values else 0
-    stage.settings = replace(stage.settings, **{key: values[place % len(values)]})
-    stage.settings.save()
-    stage.tracker.eyes = stage.settings.eyes
+    return values[place % len(values)]
 
 
 def change_settings(stage: Stage) -> Flow[None]:
-    key: str | None = "sounds"  # where the Settings button was
+    before, pages = values_of(stage), Pages(stage, "Settings", leave="Done")
+    draft, observation = dict(before), (yield page()).tick.observation
     while True:
-        key = yield from choose_cell(stage, cells(stage), spent=key)
-        if key is None or key == "close":
+        cells = [cell(key, value) for key, value in draft.items()]
+        key = yield from pages.choose(
+            cells, "Your eyes can rest here. Each look steps a setting on."
+        )
+        if key is None:
             return
-        if key == "login":
-            autostart.turn(not autostart.is_on())
-        else:
-            moment = yield page().plus(*buttons_of(stage, cells(stage)))
-            step_on(stage, key, moment.tick.observation)
+        if key == CLOSE:
+            break
+        draft[key] = next_value(key, draft[key], observation)
+    changes = {key: value for key, value in draft.items() if value != before[key]}
+    told = ", ".join(f"{CHOICES[key][0]}: {cell(key, v).detail}" for key, v in changes.items())
+    if changes and (yield from confirm(stage, "Save these changes?", told)):
+        apply(stage, changes)

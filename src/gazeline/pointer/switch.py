@@ -5,7 +5,7 @@ import sys
 import threading
 from typing import Protocol
 
-from gazeline.desktop.backends import is_wayland
+from gazeline.desktop.backends import is_macos, is_wayland
 from gazeline.interact.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -23,9 +23,13 @@ def listen_for(name: str) -> Key:
         from gazeline.desktop.x11 import X11Key
 
         return X11Key(name)
-    from gazeline.desktop.native import NativeKey
+    if is_macos():
+        from gazeline.desktop.macos import MacKey
 
-    return NativeKey(name)
+        return MacKey(name)
+    from gazeline.desktop.windows import WindowsKey
+
+    return WindowsKey(name)
 
 
 class Switch:

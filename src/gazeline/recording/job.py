@@ -15,7 +15,7 @@ from gazeline.movements.attention import Attended, Attention
 from gazeline.recording.gaze_csv import GazeWriter
 from gazeline.recording.overlay import Overlay, annotate, check_overlay
 from gazeline.recording.provenance import Provenance, recording_to
-from gazeline.sources.open import camera_index, open_source
+from gazeline.sources.open import camera_named, open_source
 from gazeline.tracking.tracker import Tracker, Whom
 from gazeline.tracking.whole_source import camera_size, cores_to_use, run
 
@@ -44,7 +44,7 @@ def do(job: Job, progress: Callable[[int, int | None], None] | None = None) -> t
         job.setup, job.profiles, job.model, job.mirrored, people=job.people, rotate=job.rotate
     )
     cores = cores_to_use(job.threads)
-    if (camera := camera_index(job.source)) is not None and tracker.profile:
+    if (camera := camera_named(job.source)) and tracker.profile:
         tracker.profile.check_camera(camera)
     source = open_source(job.source, camera_size(tracker), cores)
     if job.overlay:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from msgspec.structs import replace as changed
 
+from gazeline.core.camera_id import CameraId
 from gazeline.movements.attention import Attended
 from gazeline.personal.home import save_calibration
 from gazeline.personal.profile import Profile
@@ -100,7 +101,7 @@ class DwellPrinter(Outlet):
 
 
 class ProfileSaver(Outlet):
-    def __init__(self, path: Path, camera: int | None = None) -> None:
+    def __init__(self, path: Path, camera: CameraId | None = None) -> None:
         self._path, self._camera = path, camera
 
     def calibrated(self, profile: Profile) -> None:

@@ -16,9 +16,13 @@ class Dwell(Generic[T]):
     """
 
     def __init__(
-        self, duration_s: float, same: Callable[[T, T], bool] = operator.eq, spent: T | None = None
+        self,
+        duration_s: float,
+        same: Callable[[T, T], bool] = operator.eq,
+        spent: T | None = None,
+        grace_s: float = GRACE_S,
     ) -> None:
-        self.duration_s, self._same = duration_s, same
+        self.duration_s, self._same, self._grace_s = duration_s, same, grace_s
         self.thing, self._spent = spent, spent is not None
         self._held_s = 0.0
         self._seen_s: float | None = None
@@ -31,12 +35,12 @@ class Dwell(Generic[T]):
     def update(self, time_s: float, thing: T | None) -> bool:
         """True at the moment when the dwell completes."""
         last_s, self._seen_s = self._seen_s, time_s
-        if last_s is not None and time_s - last_s > GRACE_S:
+        if last_s is not None and time_s - last_s > self._grace_s:
             self._held_s, last_s = 0.0, None
         if thing is None or self.thing is None or not self._same(thing, self.thing):
             if self._away_since_s is None:
                 self._away_since_s = time_s
-            gone = time_s - self._away_since_s >= GRACE_S
+            gone = time_s - self._away_since_s >= self._grace_s
             if gone:
                 self._held_s = 0.0
             has_claim = self.thing is not None and (self._spent or self._held_s > 0.1)

@@ -5,90 +5,82 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from typing import Protocol
 
-import cv2
-
-from gazeline.core.arrays import Image
 from gazeline.core.errors import GazelineError
 from gazeline.core.picture import Picture, Size
+from gazeline.sources import devices
 from gazeline.sources.frame import Frame
 
 log = logging.getLogger(__name__)
-WANTED_SIZE_PX = (1280, 720)
-WANTED_RATE_HZ = 30
 FIRST_FRAME_S = 8.0
 SILENCE_S = 2.0
-
-
-class Device(Protocol):
-    """The part of cv2.VideoCapture that is used."""
-
-    def isOpened(self) -> bool: ...
-    def grab(self) -> bool: ...
-    def retrieve(self) -> tuple[bool, Image]: ...
-    def release(self) -> None: ...
-
-
-def open_device(index: int, size_px: Size) -> Device:
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
-    device = cv2.VideoCapture(index, cv2.CAP_V4L2 if sys.platform == "linux" else cv2.CAP_ANY)
-    # Uncompressed, most USB cameras manage only 10 frames a second at this size.
-    device.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
-    device.set(cv2.CAP_PROP_FRAME_WIDTH, size_px[0])
-    device.set(cv2.CAP_PROP_FRAME_HEIGHT, size_px[1])
-    device.set(cv2.CAP_PROP_FPS, WANTED_RATE_HZ)
-    return device
-
-
-def find_cameras(most: int = 4) -> list[int]:
-    found = []
-    for index in range(most):
-        device = open_device(index, WANTED_SIZE_PX)
-        if device.isOpened():
-            found.append(index)
-        device.release()
-    return found
+PERMISSION_S, RETRY_S = 20.0, 0.05
 
 
 class LiveCamera:
     """Frames stamped with `time.perf_counter()`. Any failure is a GazelineError that says why."""
 
-    def __init__(self, index: int, size_px: Size | None = None) -> None:
+    def __init__(self, index: int, size_px: Size | None = None, may_wait: bool = False) -> None:
+        """macOS asks the user for permission and fails at once. `may_wait` awaits the answer."""
         self.index = index
         self.rest_s = 0.0
         """Frames that come sooner than this after the last are dropped without being decoded."""
-        self._device = open_device(index, size_px or WANTED_SIZE_PX)
-        if not self._device.isOpened():
-            raise GazelineError(
-                f"Camera {index} cannot be opened: it is absent, another program is using it, or "
-                "this program lacks permission. `gazeline doctor` lists the cameras."
-            )
+        end_s = time.perf_counter() + (PERMISSION_S if may_wait and sys.platform == "darwin" else 0)
+        self.device = devices.open_device(index, size_px or devices.WANTED_SIZE_PX)
+        if not self.device.isOpened() and time.perf_counter() < end_s:
+            log.warning("If macOS asks, allow the use of the camera.")
+        while not self.device.isOpened():
+            if time.perf_counter() >= end_s:
+                raise GazelineError(
+                    f"Camera {index} cannot be opened: it is absent, another program is using it, "
+                    "or this program lacks permission. `gazeline doctor` lists the cameras."
+                )
+            time.sleep(10 * RETRY_S)
+            self.device = devices.open_device(index, size_px or devices.WANTED_SIZE_PX)
         self._arrived = threading.Condition()
         self._newest: Frame | None = None
         self._running = True
 
+    def _frames(self) -> Iterator[Frame | None]:
+        """One for each that the camera gives; None for those that are dropped."""
+        last_s = -float("inf")
+        while self._running:
+            if not self.device.grab():
+                if sys.platform != "darwin":  # whose grab gives up after a second
+                    return
+                time.sleep(RETRY_S)
+                continue
+            now_s = time.perf_counter()
+            # DirectShow's grab does not wait for a frame; its retrieve does.
+            is_direct_show = sys.platform == "win32"
+            if now_s - last_s < self.rest_s:
+                time.sleep(is_direct_show / devices.WANTED_RATE_HZ)
+                yield None
+            elif (read := self.device.retrieve())[0]:
+                last_s = time.perf_counter() if is_direct_show else now_s
+                yield Frame(Picture.of(read[1]), last_s)
+
     def _capture(self) -> None:
-        last_s, grabbed, first_s = -float("inf"), 0, 0.0
-        while self._running and self._device.grab():
-            now_s, grabbed = time.perf_counter(), grabbed + 1
-            if grabbed == 1:
-                first_s = now_s
-            elif grabbed == 31 and (rate_hz := 30 / (now_s - first_s)) < 0.7 * WANTED_RATE_HZ:
-                log.warning(
-                    "Camera %d gives %.0f frames a second; more light may help.",
-                    self.index,
-                    rate_hz,
-                )
-            if now_s - last_s >= self.rest_s and (read := self._device.retrieve())[0]:
-                last_s = now_s
+        first_s = 0.0
+        for count, frame in enumerate(self._frames()):
+            if count == 0:
+                first_s = time.perf_counter()
+            elif count == 30:
+                self._check_rate(count / (time.perf_counter() - first_s))
+            if frame:
                 with self._arrived:
-                    self._newest = Frame(Picture.of(read[1]), now_s)
+                    self._newest = frame
                     self._arrived.notify()
-        self._device.release()
+        self.device.release()
         with self._arrived:
             self._running = False
             self._arrived.notify()
+
+    def _check_rate(self, rate_hz: float) -> None:
+        if rate_hz < 0.7 * devices.WANTED_RATE_HZ:
+            log.warning(
+                "Camera %d gives %.0f frames a second; more light may help.", self.index, rate_hz
+            )
 
     def __iter__(self) -> Iterator[Frame]:
         thread = threading.Thread(target=self._capture, daemon=True)

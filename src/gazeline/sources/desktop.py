@@ -1,5 +1,6 @@
 """What the desktop says about its monitors."""
 
+import sys
 from dataclasses import dataclass
 
 from gazeline.core.picture import Size
@@ -29,6 +30,13 @@ class Monitor:
         return Setup(screen)
 
 
+def retina_scalings() -> dict[str | None, float]:
+    """There screeninfo counts points, and Gazeline counts pixels."""
+    from AppKit import NSScreen
+
+    return {screen.localizedName(): screen.backingScaleFactor() for screen in NSScreen.screens()}
+
+
 def monitors() -> list[Monitor]:
     """The primary one first; none where there is no desktop."""
     import screeninfo
@@ -37,11 +45,15 @@ def monitors() -> list[Monitor]:
         found = sorted(screeninfo.get_monitors(), key=lambda monitor: not monitor.is_primary)
     except screeninfo.ScreenInfoError:
         return []
+    scalings = retina_scalings() if sys.platform == "darwin" else {}
     return [
         Monitor(
             monitor.name or "unnamed",
             (monitor.x, monitor.y),
-            (monitor.width, monitor.height),
+            (
+                round(monitor.width * scalings.get(monitor.name, 1)),
+                round(monitor.height * scalings.get(monitor.name, 1)),
+            ),
             (monitor.width_mm, monitor.height_mm)
             if monitor.width_mm and monitor.height_mm
             else None,

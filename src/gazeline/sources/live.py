@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from gazeline.core.camera_id import CameraId
 from gazeline.core.errors import GazelineError
 from gazeline.core.picture import Size
 from gazeline.sources.camera import LiveCamera
+from gazeline.sources.devices import number_now
 from gazeline.sources.frame import Frame
-from gazeline.sources.open import camera_index, open_source
+from gazeline.sources.open import camera_named, open_source
 
 RETRY_S = 1.0
 MOST_BEHIND_S = 0.5
@@ -33,8 +35,8 @@ class LiveSource(Protocol):
 
 
 class ReconnectingCamera:
-    def __init__(self, index: int, size_px: Size | None = None) -> None:
-        self._index, self._size_px = index, size_px
+    def __init__(self, which: CameraId, size_px: Size | None = None) -> None:
+        self._which, self._size_px = which, size_px
         self._camera: LiveCamera | None = None
 
     def rest(self, interval_s: float) -> None:
@@ -44,7 +46,7 @@ class ReconnectingCamera:
     def __iter__(self) -> Iterator[Frame | Outage]:
         while True:
             try:
-                self._camera = LiveCamera(self._index, self._size_px)
+                self._camera = LiveCamera(number_now(self._which), self._size_px)
                 yield from self._camera
             except GazelineError as error:
                 yield Outage(str(error))
@@ -77,6 +79,6 @@ class Playback:
             self._source = open_source(self._path)
 
 
-def open_live(name: str, size_px: Size | None = None, loop: bool = False) -> LiveSource:
-    index = camera_index(name)
-    return Playback(name, loop) if index is None else ReconnectingCamera(index, size_px)
+def open_live(name: str | CameraId, size_px: Size | None = None, loop: bool = False) -> LiveSource:
+    camera = name if isinstance(name, CameraId) else camera_named(name)
+    return ReconnectingCamera(camera, size_px) if camera else Playback(str(name), loop)

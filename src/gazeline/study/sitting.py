@@ -1,12 +1,11 @@
 """One participant's way through the study. It starts from whatever is already on disk."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from gazeline.core.errors import GazelineError
-from gazeline.core.points import Point
 from gazeline.core.tables import name_key
-from gazeline.interact.flow import Flow, Moment, Runner, wait
+from gazeline.interact.flow import Flow, Hands, Moment, Runner, wait
 from gazeline.interact.positioning import waiting_for_camera
 from gazeline.interact.senses import Senses
 from gazeline.interact.settings import Settings
@@ -25,16 +24,6 @@ from gazeline.tracking.tracker import Tracker
 
 GATE_TRIES = 3
 RELIABLE = 0.85
-
-
-@dataclass(frozen=True, kw_only=True)
-class Hands:
-    """What the window's keyboard and mouse did since the last tick."""
-
-    pressed: bool = False
-    clicked: Point | None = None
-    cursor: Point | None = None
-    typed: str = ""
 
 
 def make_systems(

@@ -1,38 +1,30 @@
-"""Windows and macOS, through pynput."""
+"""Windows, through pynput and user32."""
 
 import ctypes
-import sys
 import threading
+from typing import Any
 
-from gazeline.core.errors import GazelineError
 from gazeline.core.points import Point
 from gazeline.desktop.mouse import MouseButton
 
-APPLICATION_SERVICES = (
-    "/System/Library/Frameworks/ApplicationServices.framework/ApplicationServices"
-)
+SM_SWAPBUTTON = 23
+ES_SYSTEM_REQUIRED, ES_DISPLAY_REQUIRED = 1, 2
 
 
-def require_trust() -> None:
-    """Without the permission, macOS drops events and says nothing."""
-    is_trusted = ctypes.CDLL(APPLICATION_SERVICES).AXIsProcessTrusted
-    is_trusted.restype = ctypes.c_bool
-    if not is_trusted():
-        raise GazelineError(
-            "macOS does not let this program move the pointer. In System Settings, under Privacy "
-            "& Security, Accessibility, allow the terminal or Python; then start it again."
-        )
+def system() -> Any:
+    return vars(ctypes)["windll"]  # only Windows has it
 
 
-class Native:
-    """On Windows, Qt has already made the process aware of each monitor's scaling."""
+class Windows:
+    """Qt has already made the process aware of each monitor's scaling."""
 
     def __init__(self) -> None:
         from pynput import mouse
 
-        if sys.platform == "darwin":
-            require_trust()
         self._mouse, self._buttons = mouse.Controller(), mouse.Button
+
+    def trouble(self) -> None:
+        """Windows asks no permission."""
 
     def position(self) -> Point | None:
         return self._mouse.position
@@ -40,20 +32,29 @@ class Native:
     def move(self, x: float, y: float) -> None:
         self._mouse.position = round(x), round(y)
 
+    def _physical(self, which: MouseButton) -> object:
+        """SendInput names physical buttons, which a left-handed setting swaps."""
+        is_swapped = bool(system().user32.GetSystemMetrics(SM_SWAPBUTTON))
+        return self._buttons["left" if (which == "left") != is_swapped else "right"]
+
     def button(self, which: MouseButton, down: bool) -> None:
-        (self._mouse.press if down else self._mouse.release)(self._buttons[which])
+        (self._mouse.press if down else self._mouse.release)(self._physical(which))
 
     def click(self, which: MouseButton, count: int) -> None:
-        self._mouse.click(self._buttons[which], count)
+        self._mouse.click(self._physical(which), count)
 
     def scroll(self, steps_down: int) -> None:
         self._mouse.scroll(0, -steps_down)
+
+    def keep_awake(self, is_wanted: bool) -> None:
+        if is_wanted:  # each call starts the idle timers again
+            system().kernel32.SetThreadExecutionState(ES_SYSTEM_REQUIRED | ES_DISPLAY_REQUIRED)
 
     def close(self) -> None:
         """pynput holds nothing open."""
 
 
-class NativeKey:
+class WindowsKey:
     taken = False
 
     def __init__(self, name: str) -> None:
