@@ -57,7 +57,9 @@ def corner_of(window: str) -> tuple[int, int]:
     from Xlib import display
 
     desk = display.Display()
-    place = desk.screen().root.translate_coords(desk.create_resource_object("window", int(window)), 0, 0)
+    place = desk.screen().root.translate_coords(
+        desk.create_resource_object("window", int(window)), 0, 0
+    )
     return place.x, place.y
 
 

@@ -120,7 +120,7 @@ class ReplayUser(Eyes):
         self.person, self.finished, self.is_dozing = person, False, False
         self.reserved: set[int] = set()
         self._recent = deque[int](maxlen=min(RESTING_STILLS, len(person.files) // 5))
-        self._frame_px = frame_px
+        self._frame_px, self._top = frame_px, 0
         self._show(0)
         height, width = self._image.shape[:2]
         noise = self.rng.normal(0, NOISE_LEVELS, (height + 100, width, 3))
@@ -150,7 +150,8 @@ class ReplayUser(Eyes):
         if is_shut and self._shut is None:
             corners_px = self.person.landmarks_px[self._still, :4]
             self._shut = self._shrunk(with_shut_eyes(self.person.image(self._still), corners_px))
-        image, top = self._shut if is_shut else self._image, self.rng.integers(100)
+        self._top = top = (self._top + self.rng.integers(1, 100)) % 100  # never the same twice
+        image = self._shut if is_shut else self._image
         noisy = cv2.add(image, self._noise[top : top + len(image)], dtype=cv2.CV_8U)
         return Frame(Picture.of(noisy), self.time_s)
 

@@ -7,7 +7,7 @@ import pytest
 from helpers import looking_at
 from hypothesis import given
 from hypothesis import strategies as st
-from pointing import Desk
+from rig import Desk
 
 from gazeline.desktop import autostart
 from gazeline.desktop.mouse import Mouse, Placement

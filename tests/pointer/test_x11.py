@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -59,7 +60,7 @@ def as_user(what):
 def test_from_the_first_run_to_click_drag_scroll_and_pause_with_no_key(data, xvfb):
     other = OtherProgram()
     write("setup.toml", SETUP)
-    assert as_user("point").split() == ["paused", "resumed"]
+    assert as_user("first-run").split() == ["paused", "resumed"]
     events = other.buttons()
     assert [(down, button) for down, button, _ in events[:4]] == [(True, 1), (False, 1)] * 2
     for (_, _, place), wanted in zip(
@@ -158,6 +159,53 @@ def test_switches_click_and_it_comes_back_after_a_crash(xvfb, pointing):
         assert wait_for(other.buttons)[0][:2] == (True, 1)
         subprocess.run([*COMMAND, "point", "--quit"], check=True)
         assert process.wait(20) == 0
+
+
+def test_a_carers_flags_and_panel_reach_the_running_pointer(xvfb, pointing):
+    other, (start, _) = OtherProgram(), pointing
+
+    def tell(*flags):
+        done = subprocess.run([*COMMAND, "point", *flags], capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stderr
+
+    def shown():
+        windows = other.root.query_tree().children
+        sizes = [(w, w.get_geometry()) for w in windows if w.get_attributes().map_state]
+        return [box for _, box in sizes if 50 < box.width < 1280]
+
+    def press(x, y):
+        other.root.warp_pointer(x, y)
+        for kind in (X.ButtonPress, X.ButtonRelease):
+            xtest.fake_input(other.display, kind, 1)
+        other.display.sync()
+
+    with start(90) as process:
+        wait_for(lambda: other.pointer() != (640, 400))
+        assert "Changed" in tell("--set", "trigger=switch", "--set", "fine=off")
+        tell("--pause")
+        tell("--press")
+        assert other.buttons() == []
+        tell("--resume")
+        tell("--press")
+        assert wait_for(other.buttons)[0][:2] == (True, 1)
+        other.root.warp_pointer(900, 100)
+        (handle,) = wait_for(shown)
+        press(handle.x + 10, handle.y + 10)
+        (panel,) = wait_for(lambda: [box for box in shown() if box.height > 300])
+        assert panel.height < 560
+        tell("--quit")
+        assert process.wait(20) == 0
+
+
+def test_a_menu_item_is_picked_in_a_real_editor(xvfb, p00):
+    if not (shutil.which("mousepad") and shutil.which("openbox") and shutil.which("xdotool")):
+        pytest.skip("needs Mousepad, Openbox and xdotool")
+    script = HERE.parents[1] / "benchmarks/editor.py"
+    command = [sys.executable, script, p00.folder, "--model", TWIN, "--tries", "3"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    times_s = json.loads(done.stdout.splitlines()[-1])["times_s"]
+    assert times_s.count(None) <= 1
 
 
 def test_bad_input_is_one_message_and_no_restart(xvfb):

@@ -23,7 +23,7 @@ from gazeline.app.theme import PANEL, STYLE
 from gazeline.core.arrays import Image
 from gazeline.pointer.settings_page import CHOICES
 
-PREVIEW_PX = (400, 260)
+PREVIEW_PX = (400, 225)
 HANDLE_SHOWN_MS = 6000
 
 
@@ -77,6 +77,7 @@ class Panel(QWidget):
 
     def _settings(self) -> QFormLayout:
         form = QFormLayout()
+        form.setVerticalSpacing(4)
         for key, (label, names) in CHOICES.items():
             self.boxes[key] = box = QComboBox()
             for value, name in names.items():

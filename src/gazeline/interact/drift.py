@@ -25,7 +25,7 @@ class Drift:
     >>> for second in range(60):
     ...     drift.learn(second, miss_mm=(20, 0))
     >>> round(drift.offset_mm[0])
-    19
+    20
     """
 
     def __init__(self, error_mm: float) -> None:

@@ -11,9 +11,9 @@ from gazeline.interact.view import View
 
 REACH_SCATTERS = 2.7
 """It takes in 97% of a person's looks."""
-MOST_REACH_OF_HEIGHT = 0.32
+MOST_REACH_OF_HEIGHT = 0.28
 """Any more, and looking around would pass for a glance."""
-SECOND_TRY_REACHES = 1.6
+SECOND_TRY_REACHES = 1.5
 
 
 def reach_px(stage: Stage) -> float:
@@ -32,11 +32,12 @@ class Glance:
 def glance(
     stage: Stage, view: View, places: Mapping[str, Point], before: Moment, hold_s: float = 0.0
 ) -> Flow[Glance]:
-    """The very next look, in time, must be at one of the places. A near miss may try again."""
+    """The very next look, in time, must be at one of the places. One near miss may try again."""
     settings, reach = stage.settings, reach_px(stage)
     hold_s = max(hold_s, settings.glance_s)
     moment, due_s = before, before.time_s + settings.reaction_s
-    last_s, has_missed = due_s + 2 * settings.reaction_s + hold_s, False
+    last_s = due_s + 2 * settings.reaction_s + hold_s
+    missed: int | None = None
     while moment.time_s < min(due_s, last_s):
         seen_s = moment.time_s
         moment = yield view
@@ -51,9 +52,8 @@ def glance(
             if moment.stay.for_s >= hold_s:
                 return Glance(key, moment)
             due_s = max(due_s, moment.time_s + hold_s)
-        elif away[key] <= SECOND_TRY_REACHES * reach:
-            if not has_missed:
-                has_missed, due_s = True, moment.time_s + 1.5 * settings.reaction_s
-        elif moment.stay.for_s >= settings.short_dwell_s:
-            break
+        elif moment.stay.for_s >= settings.glance_s and moment.stay.number != missed:
+            if missed is not None or away[key] > SECOND_TRY_REACHES * reach:
+                break
+            missed, due_s = moment.stay.number, moment.time_s + 1.4 * settings.reaction_s
     return Glance(None, moment)

@@ -54,7 +54,7 @@ def what_is_seen(tick: Tick, tracker: Tracker) -> str:
     if tracker.profile is None:
         return "Yes, the eyes are clear. Next, calibrate."
     error_mm = tracker.profile.quality.error_mm
-    accuracy = f" Calibrated to about {error_mm / 10:.1f} cm." if error_mm else ""
+    accuracy = f" Calibrated to about {error_mm / 10:.1f}\N{NO-BREAK SPACE}cm." if error_mm else ""
     return tracker.trouble or f"Yes, the eyes are clear.{accuracy}"
 
 

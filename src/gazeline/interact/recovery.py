@@ -83,7 +83,7 @@ class Recovery:
                 progress = is_there * stay.for_s / (2 * settings.short_dwell_s)
                 if progress >= 1:
                     return stay
-                if not (is_there or came_from) and stay.for_s >= settings.short_dwell_s:
+                if not is_there and stay.for_s >= settings.short_dwell_s:
                     return None
             moment = yield View(replace(target, progress=progress))
         return None

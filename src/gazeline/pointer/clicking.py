@@ -14,7 +14,7 @@ from gazeline.pointer.aiming import Aimed, aim
 SHOWN_S = 0.2
 DRAG_STEPS, DRAG_STEP_S = (0.02, 0.1, 0.4, 0.8, 0.98, 1.0), 0.06
 SCROLL_EVERY_S, FIRST_SCROLL_STEPS = 0.25, 2
-SCROLL_LAPSES_S = 180.0
+UNUSED_SCROLL_LAPSES_S, SCROLL_LAPSES_S = 15.0, 180.0
 
 
 def learn_from(stage: Stage, aimed: Aimed) -> None:
@@ -82,9 +82,8 @@ def scroll(stage: Stage, mouse: Mouse) -> Flow[None]:
     settings, tab = stage.settings, gate.tab(stage, "Scroll", is_on=True)
     done = replace(tab, label="Done")
     arrows = [gate.key(stage, "up", "Up", "top"), gate.key(stage, "down", "Down", "bottom")]
-    used_s = (yield View(tab)).time_s
+    end_s = (yield View(tab)).time_s + UNUSED_SCROLL_LAPSES_S * settings.pace
     while True:
-        end_s = used_s + SCROLL_LAPSES_S * settings.pace
         at_tab = yield from gate.dwell_on(stage, tab, until_s=end_s)
         if at_tab.key is None:
             return
@@ -95,7 +94,8 @@ def scroll(stage: Stage, mouse: Mouse) -> Flow[None]:
         if seen.key:
             (arrow,) = [arrow for arrow in arrows if arrow.key == seen.key]
             stage.confirm(arrow.box.centre, seen.moment)
-            used_s = (yield from turn_wheel(stage, mouse, arrow, seen.moment)).time_s
+            moment = yield from turn_wheel(stage, mouse, arrow, seen.moment)
+            end_s = moment.time_s + SCROLL_LAPSES_S * settings.pace
         elif (yield from stays_on(stage, done, at_tab.moment)):
             return
 

@@ -74,7 +74,8 @@ class Controller:
     def command(self, command: Command) -> None:
         """From a carer. It cuts short whatever is under way."""
         self.close()
-        self.is_paused, self._hand_s = command == "pause", -math.inf
+        self.is_paused = command == "pause"
+        self._hand_s = self._used_s = -math.inf
         if command not in ("pause", "resume") and self.stage.tracker.profile:
             self._begin(self._actions[command])
 

@@ -16,7 +16,7 @@ from gazeline.interact.view import Box, Button, Tab, Target, View
 
 TAB_MM, KEY_MM = (7.0, 36.0), (30.0, 20.0)
 DOT_FROM_TOP_MM = 8.0
-LONGEST_READING_HOP_MM = 60.0
+READING_HOP_REACHES = 1.7
 """Eyes that creep up on the tab are reading, and must stay longer."""
 DOT_CAPTION = "Look here"
 
@@ -71,7 +71,7 @@ def dwell_on(
         progress, stay = 0.0, moment.stay
         if stay and is_near(stage, shown.box.centre, moment):
             is_fresh = first is None or stay.number != first.number
-            is_from_afar = stay.hop > stage.px(LONGEST_READING_HOP_MM)
+            is_from_afar = stay.hop > READING_HOP_REACHES * reach_px(stage)
             hold_s = settings.glance_s if is_from_afar else 2 * settings.short_dwell_s
             progress = is_fresh * stay.for_s / hold_s
         if progress >= 1 and not moment.pressed:
@@ -116,7 +116,6 @@ class Gate:
         elif stay := seen.moment.stay:
             nearest = min(math.dist(stay.point, place) for place in places.values())
             has_set_out = math.dist(stay.point, left) > 2 * reach_px(self._stage)
-            is_steady = stay.for_s >= self._stage.settings.short_dwell_s
-            if has_set_out and is_steady and nearest < self._stage.px(FARTHEST_OFF_MM):
+            if has_set_out and nearest < self._stage.px(FARTHEST_OFF_MM):
                 self._recovery.note_miss(seen.moment.tick.time_s)
         return seen.key

@@ -52,7 +52,9 @@ class Practice:
                     *(replace(t, of=behind) if isinstance(t, Zoom) else t for t in view.things)
                 )
             elif not view.find(Backdrop):
-                view = behind.plus(Caption(where, title, self._hint), *view.things)
+                view = behind.plus(
+                    Caption(where, title, self._hint) if self._hint else None, *view.things
+                )
             moment = yield view
             runner.step(moment)
         if runner.result:

@@ -27,7 +27,9 @@ INSIDE_MM, BEYOND_DESKTOP_MM = 85.0, 35.0
 NEAR_EDGE_SCATTERS, FROM_EDGE_MM, MOST_FROM_EDGE = 3.0, 135.0, 0.63
 EYES_LAG_S = 0.1
 MOVED_MM, STILL_S, LEFT_BEHIND_MM = 10.0, 0.9, 30.0
-AGREES_SCATTERS = 5.0
+GLIDING_S = 0.12
+"""Readings so close together are of eyes that still trail the target."""
+AGREES_MM = 70.0
 RIM_SCATTERS, MOST_RIM_MM = 2.0, 40.0
 WARY_STEP = 2.0
 PATIENCE_S, UNSEEN_S = 8.0, 1.5
@@ -56,7 +58,8 @@ class Approach:
 
     def __init__(self, stage: Stage, start: Point, time_s: float) -> None:
         self.zoom = Zoom(centre=start, at=start, factor=1.0)
-        self.has_arrived, self.stares = False, 0
+        self.has_arrived = self._has_followed = False
+        self._stares = 0
         self._stage, self._pace = stage, stage.settings.pace
         self._scatter_mm = stage.drift.scatter_mm
         self._needed = self._scatter_mm / FINEST_MM
@@ -66,19 +69,27 @@ class Approach:
         self._read_s, self._read = time_s, start
         self.goal = goal_for(stage, start)
 
+    @property
+    def is_ignored(self) -> bool:
+        """Eyes that have followed may seem to stare once, as the growth can undo the glide."""
+        return self._stares > (1 if self._has_followed else 0)
+
     def read(self, time_s: float, gaze: Point) -> None:
         px = self._stage.px
         has_moved = math.dist(gaze, self._read) > px(MOVED_MM)
         if not has_moved and time_s - self._read_s < STILL_S * self._pace:
             return
+        is_gliding = time_s - self._read_s < GLIDING_S
         self._read_s, self._read = time_s, gaze
         seen = self._past[0][1]
         aim = self._stage.held_to_screen(seen.behind(gaze))
         apart_mm = math.dist(aim, self.zoom.centre) * seen.factor / px(1)
-        self.stares += not has_moved and apart_mm > LEFT_BEHIND_MM
+        self._has_followed |= has_moved
+        self._stares += not has_moved and apart_mm > LEFT_BEHIND_MM
         is_at_rim = self._is_at_rim(gaze, seen)
-        agrees = apart_mm < AGREES_SCATTERS * self._scatter_mm
-        self.has_arrived = agrees and not is_at_rim and seen.factor >= self._needed
+        agrees = apart_mm < AGREES_MM
+        is_settled = agrees and not (is_at_rim or is_gliding)
+        self.has_arrived = is_settled and seen.factor >= self._needed
         self._limit = seen.factor * (self._step if agrees and not is_at_rim else WARY_STEP)
         self.zoom = replace(self.zoom, centre=aim, at=self.zoom.shown(aim))
 
@@ -138,7 +149,7 @@ def zoom_in(stage: Stage, start: Point, start_s: float) -> Flow[Point | None]:
             continue
         if gaze:
             approach.read(last_s, gaze)
-        if approach.stares > 1:
+        if approach.is_ignored:
             return None
         if approach.has_arrived:
             return approach.zoom.centre

@@ -1,13 +1,11 @@
-"""Wayland's portal against a mock on a private bus, and pynput's calls against a stand-in."""
+"""Wayland's portal against a mock on a private bus."""
 
 import shutil
 import subprocess
-import sys
 import threading
 import time
 from contextlib import closing, suppress
 from pathlib import Path
-from unittest.mock import MagicMock, call
 
 import pytest
 from helpers import write
@@ -22,18 +20,23 @@ from jeepney import (
 from jeepney.io.blocking import open_dbus_connection
 
 from gazeline import GazelineError
-from gazeline.desktop import portal
+from gazeline.desktop import portal, portal_bus
 from gazeline.desktop.backends import diagnosis, open_backend
-from gazeline.desktop.native import Native
+from gazeline.desktop.mouse import Placement
 
 BUS = """<busconfig><type>session</type><listen>unix:tmpdir=/tmp</listen><policy context="default">
 <allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>"""
+SCALED = [Placement((2560, 0), (2560, 1600)), Placement((0, 0), (2560, 1600))]
+"""The mock's two monitors, as XWayland shows them at twice the scale."""
 SIGNATURES = {
     "CreateSession": "a{sv}",
     "SelectDevices": "oa{sv}",
     "SelectSources": "oa{sv}",
     "Start": "osa{sv}",
     "Screenshot": "sa{sv}",
+    "Inhibit": "sua{sv}",
+    "Close": None,
+    "GetActive": None,
     "NotifyPointerMotionAbsolute": "oa{sv}udd",
     "NotifyPointerButton": "oa{sv}iu",
     "NotifyPointerAxisDiscrete": "oa{sv}ui",
@@ -60,10 +63,20 @@ def bus(monkeypatch):
 class MockPortal:
     def __init__(self, consents=True):
         self.calls = []
-        self.consents = consents
+        self.consents, self.is_locked = consents, False
         self.connection = open_dbus_connection()
-        self.connection.send_and_get_reply(message_bus.RequestName(portal.SERVICE))
+        for name in (portal.SERVICE, "org.gnome.ScreenSaver"):
+            self.connection.send_and_get_reply(message_bus.RequestName(name))
         threading.Thread(target=self.serve, daemon=True).start()
+
+    def lock(self):
+        """As GNOME does, it ends the session."""
+        self.is_locked = True
+        session = DBusAddress("/session/1", interface="org.freedesktop.portal.Session")
+        self.connection.send(new_signal(session, "Closed", "a{sv}", ({},)))
+
+    def called(self, method):
+        return [body for name, body in self.calls if name == method]
 
     def serve(self):
         with suppress(OSError):
@@ -76,9 +89,13 @@ class MockPortal:
     def answer(self, message):
         fields = message.header.fields
         method = fields[HeaderFields.member]
-        assert fields[HeaderFields.signature] == SIGNATURES[method]
+        assert fields.get(HeaderFields.signature) == SIGNATURES[method]
         self.calls.append((method, message.body))
-        if method.startswith("Notify"):
+        if method.startswith("Notify") or method == "Close":
+            return
+        if method in ("GetActive", "Inhibit"):
+            reply = ("b", (self.is_locked,)) if method == "GetActive" else ("o", ("/inhibition",))
+            self.connection.send(new_method_return(message, *reply))
             return
         monitors = [
             (node, {"position": ("(ii)", (x, 0)), "size": ("(ii)", (1280, 800))})
@@ -94,7 +111,7 @@ class MockPortal:
             "Screenshot": {"uri": ("s", Path("a shot.png").resolve().as_uri())},
         }
         sender = fields[HeaderFields.sender][1:].replace(".", "_")
-        path = f"{portal.DESKTOP}/request/{sender}/{message.body[-1]['handle_token'][1]}"
+        path = f"{portal_bus.DESKTOP}/request/{sender}/{message.body[-1]['handle_token'][1]}"
         self.connection.send(new_method_return(message, "o", (path,)))
         response = int(method == "Start" and not self.consents), results.get(method, {})
         self.connection.send(
@@ -109,8 +126,8 @@ class MockPortal:
 
 def test_the_portal_gets_events_and_each_token_is_used_once(bus):
     mock = MockPortal()
-    with closing(open_backend()) as backend:
-        backend.move(-1000, 30)
+    with closing(open_backend(lambda: SCALED)) as backend:
+        backend.move(560, 60)
         backend.click("right", 1)
         backend.scroll(-1)
         deadline = time.monotonic() + 10
@@ -128,7 +145,7 @@ def test_the_portal_gets_events_and_each_token_is_used_once(bus):
 def test_the_portals_screenshot_is_not_left_on_disk(bus):
     MockPortal()
     shot = write("a shot.png", "pixels")
-    assert portal.screenshot() == b"pixels"
+    assert portal_bus.screenshot() == b"pixels"
     assert not shot.exists()
 
 
@@ -144,14 +161,38 @@ def test_without_a_desktop_it_says_so():
     assert "DISPLAY is not set" in diagnosis()
 
 
-def test_pynput_scrolls_the_other_way(monkeypatch):
-    monkeypatch.setitem(sys.modules, "pynput", pynput := MagicMock())
-    backend = Native()
-    backend.move(-10.4, 20)
-    backend.scroll(2)
-    backend.click("left", 2)
-    assert backend.position() == (-10, 20)
-    assert pynput.mouse.Controller().method_calls == [
-        call.scroll(0, -2),
-        call.click(pynput.mouse.Button["left"], 2),
-    ]
+def until(condition):
+    while not condition():
+        time.sleep(0.01)
+
+
+def test_after_a_lock_control_comes_back_with_the_token(bus, monkeypatch):
+    monkeypatch.setattr(portal, "LOCKED_POLL_S", 0.02)
+    mock = MockPortal()
+    with closing(open_backend(lambda: SCALED)) as backend:
+        assert backend.trouble() is None
+        mock.lock()
+        until(backend.trouble)
+        until(lambda: len(mock.called("GetActive")) > 2)
+        assert len(mock.called("Start")) == 1
+        mock.is_locked = False
+        until(lambda: not backend.trouble())
+        backend.scroll(1)
+        until(lambda: mock.called("NotifyPointerAxisDiscrete"))
+    assert mock.called("SelectDevices")[1][1]["restore_token"] == ("s", "token4")
+
+
+def test_idling_is_inhibited_once_and_then_allowed_again(bus):
+    mock = MockPortal()
+    with closing(open_backend()) as backend:
+        for is_wanted in (True, True, False):
+            backend.keep_awake(is_wanted)
+        until(lambda: mock.called("Close"))
+    assert [flags for _, flags, _ in mock.called("Inhibit")] == [8]
+
+
+def test_a_stream_with_no_place_is_the_monitor_in_use_and_another_monitors_is_not():
+    unplaced, elsewhere = portal.Stream(3, None, None), portal.Stream(4, (0, 0), (1280, 800))
+    assert portal.stream_for(SCALED[0], SCALED, [unplaced]) is unplaced
+    with pytest.raises(GazelineError, match="was not shared"):
+        portal.stream_for(SCALED[0], SCALED, [elsewhere])

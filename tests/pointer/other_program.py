@@ -1,0 +1,27 @@
+"""Run under Wine: a Windows program that fills the screen, and logs what it is sent."""
+
+import json
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication, QWidget
+
+
+def note(*what):
+    with Path("received.jsonl").open("a") as log:
+        print(json.dumps(what), file=log)
+
+
+class Receiver(QWidget):
+    def mousePressEvent(self, event):
+        note("down", *event.globalPosition().toTuple())
+
+    def mouseReleaseEvent(self, event):
+        note("up", *event.globalPosition().toTuple())
+
+
+app = QApplication([])
+receiver = Receiver()
+receiver.showFullScreen()
+app.processEvents()
+note("ready")
+app.exec()
