@@ -83,18 +83,21 @@ def test_settings_are_set_as_people_type_them(gazeline):
         "--set",
         "Dwell_s = 1,2",
         "--set=fine=OFF",
+        "--set=size=large",
         "--set=sounds=on",
         "--set=switch_key=f3",
     )
-    assert Settings.load() == Settings(dwell_s=1.2, fine="off", sounds=True, switch_key="F3")
+    assert Settings.load() == Settings(
+        dwell_s=1.2, fine="off", size=1.3, sounds=True, switch_key="F3"
+    )
 
 
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
         (["--set", "dwell=1"], "dwell_s"),
-        (["--set", "dwell_s=99"], "<= 5"),
-        (["--set", "sounds=on", "--set", "eyes=third"], "third"),
+        (["--set", "dwell_s=99"], "0.3 to 5"),
+        (["--set", "sounds=on", "--set", "eyes=third"], "both, left, right"),
         (["--pause"], "not running"),
         (["--pause", "--resume"], "one thing at a time"),
     ],

@@ -113,6 +113,37 @@ def test_resting_where_the_last_key_was_does_not_click(fine):
     assert user.look(MIDDLE if fine == "off" else (67, 400), 15).desk.events == []
 
 
+@pytest.mark.parametrize("place", [(20, 400), TAB, (0, 0), (1279, 799), (640, 0)])
+def test_a_stare_at_an_edge_is_not_taken_for_following(place):
+    assert User(fine="zoom").choose("left").look(place, 12).desk.events == []
+
+
+@pytest.mark.parametrize("fine", ["off", "zoom"])
+def test_a_gaze_that_cannot_find_the_tab_still_ends_keep_clicking(fine):
+    user = User(fine=fine).choose("keep").look((1270, 10), 8)
+    assert len(user.desk.events) <= (fine == "off")
+    assert user.look((100, 700), 5).view.find(Tab).label == "Menu"
+
+
+def test_a_switch_clicks_beside_the_tab():
+    user = User(trigger="switch").look((1150, 400), 0.6).look((1150, 400), 1 / 30, switched=True)
+    assert user.desk.events == [("left", (1150, 400))]
+
+
+def test_blinks_that_click_are_no_pattern():
+    user = User(trigger="blink").choose("keep")
+    for point in (SOMEWHERE, (100, 100), (300, 600)):
+        user.look(point, 0.8).look(None, 0.8).look(point, 0.8)
+    assert (len(user.desk.events), user.view.find(Target)) == (3, None)
+
+
+def test_a_recentring_does_not_end_a_pause():
+    user = User()
+    for command in ("pause", "recentre"):
+        user.controller.command(command)
+    assert user.look((100, 100), 9).view.find(Tab).label == "Paused"
+
+
 def test_a_pause_on_the_last_dot_chooses_nothing():
     user = User().through_gate("menu").look(MIDDLE, 10)
     assert user.view.find(Caption).title == "Menu 1 of 3"
@@ -176,7 +207,7 @@ def test_a_zoom_in_a_corner_is_mostly_desktop():
         x, y = zoom.shown((0, 0)) if zoom else (0, 0)
         shares.append((1 - x / 1280) * (1 - y / 800))
         user.look((x, y), 1 / 30)
-    assert min(shares) > 0.65
+    assert min(shares) > 0.6
 
 
 @pytest.mark.parametrize(

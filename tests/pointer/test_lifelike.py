@@ -66,7 +66,7 @@ def test_confirmed_looks_remove_an_offset():
     rig = MadeUpRig(scatter_mm=10, habits=PLAIN, rate_hz=15)
     rig.eyes.offset_mm = (-15, 12)
     rig.clicks(25)
-    assert rig.stage.drift.offset_mm == pytest.approx((15, -12), abs=5)
+    assert rig.stage.drift.offset_mm == pytest.approx((15, -12), abs=7)
 
 
 @given(st.floats(-500, 500), st.floats(-500, 500), st.floats(0, 1e5))

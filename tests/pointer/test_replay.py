@@ -18,12 +18,12 @@ from gazeline.core.picture import Picture
 from gazeline.geometry.camera import Camera
 from gazeline.geometry.setup import CameraSetup
 from gazeline.interact import calibrating, positioning
+from gazeline.interact.conductor import Activity
 from gazeline.interact.flow import Moment, Runner
 from gazeline.interact.senses import Senses
 from gazeline.interact.settings import Settings
 from gazeline.interact.stage import Stage
 from gazeline.interact.view import Backdrop, Caption, Target, Title
-from gazeline.pointer.actions import Activity
 from gazeline.pointer.clicking import keep_clicking
 from gazeline.pointer.controller import Controller
 from gazeline.sources.frame import Frame
@@ -48,7 +48,7 @@ def rig(calibrated):
 
 
 def arm(rig, flow):
-    rig.controller._push(flow(rig.stage, rig.mouse), Activity.POINTING)
+    rig.controller.push(flow(rig.stage, rig.mouse), Activity.POINTING)
 
 
 def show(rig, images):

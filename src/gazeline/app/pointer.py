@@ -20,6 +20,7 @@ from gazeline.app.window import Window
 from gazeline.core.errors import GazelineError
 from gazeline.desktop.backends import is_wayland, open_backend
 from gazeline.desktop.mouse import Mouse
+from gazeline.interact.conductor import Command
 from gazeline.interact.keeper import Keeper
 from gazeline.interact.positioning import mirror_image, what_is_seen
 from gazeline.interact.settings import Settings
@@ -27,7 +28,7 @@ from gazeline.interact.stage import Stage
 from gazeline.interact.view import View
 from gazeline.personal import home
 from gazeline.pointer import settings_page
-from gazeline.pointer.controller import Command, Controller
+from gazeline.pointer.controller import Controller
 from gazeline.pointer.switch import Switch
 from gazeline.sources.live import Outage
 from gazeline.tracking.observation import Tick

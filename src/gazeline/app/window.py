@@ -23,7 +23,7 @@ from gazeline.core.picture import Size
 from gazeline.core.points import Point
 from gazeline.desktop.backends import is_macos
 from gazeline.interact.flow import Hands
-from gazeline.interact.view import Banner, View, Zoom, page
+from gazeline.interact.view import Backdrop, Banner, View, Zoom, page
 
 OVERLAY = (
     Qt.WindowType.Tool
@@ -119,6 +119,9 @@ class Window(QWidget):
         if self._overlay:
             covered = Drawing(self._size_px, self.text_size).covered(view) + NOTHING
             region = self._to_window().map(covered) + NOTHING
+            # A hand's click on a page must not reach the program that the page hides.
+            is_page = view.find(Backdrop) is not None
+            self.windowHandle().setFlag(Qt.WindowType.WindowTransparentForInput, not is_page)
             if region != self.mask():
                 self.setMask(region)
                 self.raise_()

@@ -4,8 +4,10 @@ import math
 import random
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import median
 
 import numpy as np
+from msgspec.structs import replace as changed
 
 from gazeline.face.track import USER
 from gazeline.geometry.screen import GRID
@@ -13,6 +15,7 @@ from gazeline.interact.checking import Check, check, measure
 from gazeline.interact.choosing import confirm
 from gazeline.interact.flow import Flow, wait
 from gazeline.interact.positioning import position
+from gazeline.interact.settings import DWELLS_S
 from gazeline.interact.stage import Stage
 from gazeline.interact.targets import looks_at, pursuit, steady_look
 from gazeline.interact.view import Banner, View, page
@@ -31,6 +34,8 @@ NOBODY_S = 30.0
 RESULT_SHOWN_S = 4.0
 WINDING_GRID = [GRID[n] for n in (0, 1, 2, 3, 7, 6, 5, 4, 8, 9, 10, 11)]
 CONFIRMING_POINTS = [(0.2, 0.3), (0.8, 0.3), (0.2, 0.7), (0.8, 0.7)]
+REACTION_MARGIN = 1.4
+"""Of the slowest reactions over the usual one."""
 ADVICE = "More light, or sitting closer, may help."
 FOR_A_GUEST = "This holds until the person who calibrated is back, and is not saved."
 
@@ -112,9 +117,21 @@ def calibrate_once(stage: Stage, method: str | None, moving: bool) -> Flow[Check
         tracker.use_for(own[-1].person, fit(own))
     stage.forget_drift()
     stage.keep_profile(is_new=True)
+    if stage.may_suit_pace and not tracker.has_guest:
+        suit_pace(stage)
     view = result.view(closing_words(result, tracker.has_guest))
     yield from wait(view, RESULT_SHOWN_S * stage.settings.pace)
     return result
+
+
+def suit_pace(stage: Stage) -> None:
+    """Lengthens the dwell for someone whose eyes were slow to reach the dots."""
+    needed_s = REACTION_MARGIN * median(stage.reactions_s or [0])
+    if needed_s > stage.settings.reaction_s:
+        paced = [changed(stage.settings, dwell_s=dwell_s) for dwell_s in DWELLS_S]
+        fitting = next((one for one in paced if one.reaction_s >= needed_s), paced[-1])
+        if fitting.dwell_s > stage.settings.dwell_s:
+            stage.change(fitting)
 
 
 def look_again(stage: Stage, correction: Correction, result: Check) -> Flow[Check]:

@@ -38,7 +38,7 @@ class Recovery:
         self._missed_s.clear()
         self._stare_s = STARE_S
 
-    def is_needed(self, moment: Moment, wanted: Point) -> bool:
+    def is_needed(self, moment: Moment, wanted: Point, patience: float = 1) -> bool:
         """After repeated misses, or a stare that could be meant for the `wanted` place."""
         stay, pace = moment.stay, self._stage.settings.pace
         if stay is None or stay.number == self._offered_to:
@@ -48,7 +48,7 @@ class Recovery:
             len(missed_s) == MISSES and missed_s[-1] - missed_s[0] < MISSES_WITHIN_S * pace
         )
         is_near = math.dist(stay.point, wanted) < self._stage.px(FARTHEST_OFF_MM)
-        return keeps_missing or (is_near and stay.for_s >= self._stare_s * pace)
+        return keeps_missing or (is_near and stay.for_s >= patience * self._stare_s * pace)
 
     def offer(self, moment: Moment) -> Flow[bool]:
         """A dot hops over the desktop. Only the gaze's own hops count, so no offset matters."""

@@ -7,7 +7,7 @@ from gazeline.face.track import USER
 from gazeline.interact.flow import Moment
 from gazeline.interact.stage import Stage
 from gazeline.personal.fit_watch import ANOTHER_FACE
-from gazeline.signals.gestures import Gesture, Gestures, State
+from gazeline.signals.gestures import PATTERN_GAP_S, Gesture, Gestures, State
 from gazeline.signals.smoothing import Smoother
 from gazeline.signals.steadiness import Stay, Steadiness
 from gazeline.signals.trust import Doubt, doubt_about
@@ -43,11 +43,11 @@ class Senses:
         self.fault = ""
         """Why the gaze has not been acted on for a while."""
 
-    def take(self, tick: Tick, switched: bool = False) -> Moment | None:
+    def take(self, tick: Tick, switched: bool = False, wants_pattern: bool = True) -> Moment | None:
         """None for a frame that only repeats the last."""
         doubt = doubt_about(tick.sample, is_frozen=tick.is_frozen)
         self._note_fault(tick.time_s, doubt)
-        self._gestures.pace = self._stage.settings.pace
+        self._gestures.pattern_gap_s = wants_pattern * PATTERN_GAP_S * self._stage.settings.pace
         self.gesture = None if tick.is_frozen else self._gestures.update(tick.sample)
         if doubt is Doubt.STRANGER and self.gesture is not Gesture.PATTERN:
             self.gesture = None

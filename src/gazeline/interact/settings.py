@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, ValidationError, convert
 from msgspec.structs import asdict, replace
@@ -14,11 +14,24 @@ from gazeline.tracking.person import Eyes
 
 USUAL_DWELL_S = 0.8
 DWELLS_S = (0.5, USUAL_DWELL_S, 1.2, 1.6, 2.2, 3.0)
-CHANGEABLE = (
-    *("dwell_s", "size", "smoothing_s", "eyes", "fine", "trigger", "switch_key"),
-    *("follow", "learn", "sounds", "tab_side"),
-)
-WORDS = {"on": True, "yes": True, "off": False, "no": False}
+ON_OFF = {True: "on", False: "off"}
+NAMED_CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
+    "dwell_s": ("Dwell time", {dwell_s: f"{dwell_s} s" for dwell_s in DWELLS_S}),
+    "trigger": ("Click by", {"dwell": "dwell", "blink": "long blink", "switch": "switch"}),
+    "fine": ("Fine aim", {"zoom": "zoom", "head": "head turns", "off": "off"}),
+    "follow": ("Pointer follows", ON_OFF),
+    "smoothing_s": ("Smoothing", {0.2: "light", 0.5: "medium", 1.0: "heavy"}),
+    "size": ("Size", {1.0: "normal", 1.3: "large", 1.6: "largest"}),
+    "eyes": ("Eyes", {"both": "both", "left": "left", "right": "right"}),
+    "tab_side": ("Tab side", {"right": "right", "left": "left"}),
+    "sounds": ("Sounds", ON_OFF),
+    "learn": ("Learning", ON_OFF),
+}
+"""Each setting's label, and the names of the values that pages and windows offer."""
+TYPED_CHOICES = {name: choices for name, (_, choices) in NAMED_CHOICES.items()} | {
+    "switch_key": {key: key for key in (*(f"F{n}" for n in range(1, 13)), "space", "enter")}
+}
+RANGES = {"dwell_s": "0.3 to 5", "size": "0.7 to 2", "smoothing_s": "0 to 2"}
 
 
 class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -52,23 +65,23 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         >>> changed.dwell_s, changed.sounds
         (1.2, True)
         """
-        values = asdict(self)
+        changed = self
         for assignment in assignments:
             name, _, text = (part.strip().lower() for part in assignment.partition("="))
-            if name not in CHANGEABLE or not text:
+            if name not in TYPED_CHOICES:
+                names = ", ".join(TYPED_CHOICES)
+                raise GazelineError(f"{assignment} is not NAME=VALUE, for one of: {names}.")
+            known = {words.lower(): value for value, words in TYPED_CHOICES[name].items()}
+            value = known.get(text, text.replace(",", "."))
+            try:
+                changed = convert(asdict(changed) | {name: value}, Settings, strict=False)
+            except ValidationError:
+                choices = ", ".join(TYPED_CHOICES[name].values())
+                numbers = f"; or a number from {RANGES[name]}" if name in RANGES else ""
                 raise GazelineError(
-                    f"{assignment} is not NAME=VALUE, for one of: {', '.join(CHANGEABLE)}."
-                )
-            is_function_key = name == "switch_key" and text.startswith("f")
-            values[name] = (
-                text.upper() if is_function_key else WORDS.get(text, text.replace(",", "."))
-            )
-            if name == "fine":  # where off is a choice's name
-                values[name] = text
-        try:
-            return convert(values, Settings, strict=False)
-        except ValidationError as error:
-            raise GazelineError(str(error).replace("$.", "")) from None
+                    f"{name} cannot be {text!r}. Choose {choices}{numbers}."
+                ) from None
+        return changed
 
     @property
     def pace(self) -> float:

@@ -8,16 +8,17 @@ import numpy as np
 from gazeline.core.points import Point
 from gazeline.interact.buttons import SETTLE_S
 from gazeline.interact.flow import Flow, Moment
+from gazeline.interact.gate import is_near
 from gazeline.interact.stage import Stage
 from gazeline.interact.view import Marker, Ring, Tab, View
 from gazeline.personal.looks import Glimpse
-from gazeline.pointer.gate import is_near
 from gazeline.pointer.zooming import zoom_in
 from gazeline.signals.dwell import Dwell
 
 ARMED_FOR_S = 8.0
 UNMOVED_REACTIONS = 2.0
 """After so long, a gaze that has not left the last key may mean what lay under it."""
+LONGEST_STARE_S, ZOOMS_GIVEN_UP = 5.0, 2
 HEAD_MM_PER_DEG = 3.0
 HEAD_STILL_MM = 3.0
 HEAD_KEEPS_MM = 45.0
@@ -80,28 +81,34 @@ def aim(
 ) -> Flow[Aimed | None]:
     """None if it is cancelled or left alone. The pointer stays put, so open menus do too.
 
-    With `stops_at_tab`, it waits for as long as it takes, and only the tab ends it.
+    With `stops_at_tab`, it waits for as long as it takes. A gaze that is too far off to find
+    the tab still ends it, by staring or by not following the zoom.
     """
     settings = stage.settings
     how = settings.fine if fine else "off"
     is_quick = how == "zoom" and not stops_at_tab
     sights = Sights(stage, how, settings.short_dwell_s if is_quick else settings.dwell_s)
+    by_dwell = settings.trigger == "dwell"
+    is_hasty = by_dwell and how != "head"
     leaving = Dwell[bool](settings.dwell_s)
     moment = yield View(armed)
-    start_s, first = moment.time_s, moment.stay
+    start_s, first, given_up = moment.time_s, moment.stay, 0
     while stops_at_tab or moment.time_s - start_s < ARMED_FOR_S * settings.pace:
         point, progress = sights.update(moment)
         first = first or moment.stay
         has_moved = bool(first and moment.stay and moment.stay.number != first.number)
         has_waited = moment.time_s - start_s > UNMOVED_REACTIONS * settings.reaction_s
-        if settings.trigger != "dwell" or not (has_moved or (is_quick and has_waited)):
+        if not by_dwell or not (has_moved or (is_quick and has_waited)):
             progress = 0.0
         is_leaving = stops_at_tab and is_near(stage, armed.box.centre, moment, reaches=1.5)
         if leaving.update(moment.time_s, True if is_leaving and has_moved else None):
             return None
+        if moment.stay and moment.stay.for_s > LONGEST_STARE_S * settings.pace and is_hasty:
+            return None
         if point and not is_leaving and (moment.pressed or progress >= 1):
             picked = yield from refine(stage, moment, point, how)
-            if picked or not stops_at_tab:
+            given_up += 1
+            if picked or not stops_at_tab or given_up == ZOOMS_GIVEN_UP:
                 return picked
             moment, first = (yield View(armed)), None
             continue

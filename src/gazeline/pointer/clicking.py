@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from gazeline.core.points import Point
 from gazeline.desktop.mouse import Mouse, MouseButton
+from gazeline.interact import gate
 from gazeline.interact.flow import Flow, Moment, wait
 from gazeline.interact.glancing import glance
 from gazeline.interact.stage import Stage
 from gazeline.interact.view import Button, Ring, Tab, View
-from gazeline.pointer import gate
 from gazeline.pointer.aiming import Aimed, aim
 
 SHOWN_S = 0.2

@@ -3,32 +3,18 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from statistics import median
 
-from msgspec.structs import replace as changed
-
+from gazeline.interact import gate
 from gazeline.interact.choosing import Cell, Pages
 from gazeline.interact.flow import Flow, Moment, Runner, wait
 from gazeline.interact.glancing import reach_px
 from gazeline.interact.recovery import Recovery
-from gazeline.interact.settings import DWELLS_S, USUAL_DWELL_S
 from gazeline.interact.stage import Stage
 from gazeline.interact.view import Backdrop, Box, Button, Caption, Ring, Tab, View, Zoom, page
-from gazeline.pointer import gate
 from gazeline.pointer.aiming import aim
 
 LESSON_S, PRAISE_S = 30.0, 1.5
 STAR_AT, STAR_MM = (0.62, 0.74), 10.0
-REACTION_MARGIN = 1.4
-"""Of the slowest reactions over the usual one."""
-
-
-def suit_pace(stage: Stage) -> None:
-    """Lengthens the dwell for someone whose eyes were slow to reach the calibration's dots."""
-    needed_s = REACTION_MARGIN * median(stage.reactions_s or [0])
-    if needed_s > stage.settings.reaction_s:
-        fitting = [dwell_s for dwell_s in DWELLS_S if dwell_s / USUAL_DWELL_S >= needed_s]
-        stage.change(changed(stage.settings, dwell_s=min(fitting, default=max(DWELLS_S))))
 
 
 class Practice:
@@ -72,11 +58,12 @@ class Practice:
         stage = self._stage
         keys = {key: guarded for key, guarded in gate.idle_keys(stage).items() if key.key == "left"}
         while True:
-            yield from self._through(gate.tab(stage, "Menu"), keys, "Click")
+            if stage.settings.trigger != "switch":
+                yield from self._through(gate.tab(stage, "Menu"), keys, "Click")
             self._hint = {
                 "dwell": "Now look at the star, and follow it.",
                 "blink": "Now look at the star, and blink slowly.",
-                "switch": "Now look at the star, and press the switch.",
+                "switch": "Look at the star, and press the switch.",
             }[stage.settings.trigger]
             aimed = yield from aim(stage, gate.tab(stage, "Click", is_on=True))
             if aimed and math.dist(aimed.point, self.star.box.centre) < self._tolerance():
@@ -94,7 +81,7 @@ class Practice:
         key = None
         while key != pause.key:
             yield from self._through(gate.tab(stage, "Menu"), keys, "Menu")
-            key = yield from menu.choose([pause], "In the real menu, it comes after More.")
+            key = yield from menu.choose([pause], "In the real menu, it may be on a later page.")
         yield from self._through(gate.tab(stage, "Paused"), gate.paused_keys(stage), "Resume")
         return "You paused, and came back."
 

@@ -7,24 +7,14 @@ from msgspec.structs import replace
 from gazeline.desktop import autostart
 from gazeline.interact.choosing import CLOSE, Cell, Pages, confirm
 from gazeline.interact.flow import Flow
-from gazeline.interact.settings import DWELLS_S
+from gazeline.interact.settings import NAMED_CHOICES, ON_OFF
 from gazeline.interact.stage import Stage
 from gazeline.interact.view import page
 from gazeline.tracking.observation import Observation
 
-ON_OFF = {True: "on", False: "off"}
 LOGIN = "login"
 CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
-    "dwell_s": ("Dwell time", {dwell_s: f"{dwell_s} s" for dwell_s in DWELLS_S}),
-    "trigger": ("Click by", {"dwell": "dwell", "blink": "long blink", "switch": "switch"}),
-    "fine": ("Fine aim", {"zoom": "zoom", "head": "head turns", "off": "off"}),
-    "follow": ("Pointer follows", ON_OFF),
-    "smoothing_s": ("Smoothing", {0.2: "light", 0.5: "medium", 1.0: "heavy"}),
-    "size": ("Size", {1.0: "normal", 1.3: "large", 1.6: "largest"}),
-    "eyes": ("Eyes", {"both": "both", "left": "left", "right": "right"}),
-    "tab_side": ("Tab side", {"right": "right", "left": "left"}),
-    "sounds": ("Sounds", ON_OFF),
-    "learn": ("Learning", ON_OFF),
+    **NAMED_CHOICES,
     LOGIN: ("Start at login", ON_OFF),
 }
 

@@ -23,7 +23,8 @@ ROOM_MM = 65.0
 """Between readings it grows until the scatter of the last would be this large on the screen."""
 GLIDE_MM, GLIDE_S = 55.0, 0.22
 """The target is carried at least so far, so that a mere stare is not taken for following it."""
-INSIDE_MM, BEYOND_DESKTOP_MM = 85.0, 35.0
+INSIDE_MM, BEYOND_DESKTOP_MM = 85.0, 45.0
+VOID_MM = 28.0
 NEAR_EDGE_SCATTERS, FROM_EDGE_MM, MOST_FROM_EDGE = 3.0, 135.0, 0.63
 EYES_LAG_S = 0.1
 MOVED_MM, STILL_S, LEFT_BEHIND_MM = 10.0, 0.9, 30.0
@@ -41,7 +42,7 @@ def goal_for(stage: Stage, start: Point) -> Point:
     """Where on the screen the target is carried to."""
     (width, height), inside = stage.screen.size_px, stage.px(INSIDE_MM)
     x = start[0] + math.copysign(stage.px(GLIDE_MM), width / 2 - start[0])
-    room = max(width - 2 * inside, 0), max(height - 2 * inside, 0)
+    room = max(width - 2 * inside, 0.4 * width), max(height - 2 * inside, 0)
     goal = list(Box.around(stage.whole.centre, *room).nearest((x, start[1])))
     # A gaze falls short of an edge, so what lies between the two needs more room.
     near, far = stage.px(NEAR_EDGE_SCATTERS * stage.drift.scatter_mm), stage.px(FROM_EDGE_MM)
@@ -59,7 +60,7 @@ class Approach:
     def __init__(self, stage: Stage, start: Point, time_s: float) -> None:
         self.zoom = Zoom(centre=start, at=start, factor=1.0)
         self.has_arrived = self._has_followed = False
-        self._stares = 0
+        self._strikes = 0
         self._stage, self._pace = stage, stage.settings.pace
         self._scatter_mm = stage.drift.scatter_mm
         self._needed = self._scatter_mm / FINEST_MM
@@ -71,8 +72,8 @@ class Approach:
 
     @property
     def is_ignored(self) -> bool:
-        """Eyes that have followed may seem to stare once, as the growth can undo the glide."""
-        return self._stares > (1 if self._has_followed else 0)
+        """One strike is forgiven: the growth can undo the glide, and a look can stray."""
+        return self._strikes > 1
 
     def read(self, time_s: float, gaze: Point) -> None:
         px = self._stage.px
@@ -85,10 +86,15 @@ class Approach:
         aim = self._stage.held_to_screen(seen.behind(gaze))
         apart_mm = math.dist(aim, self.zoom.centre) * seen.factor / px(1)
         self._has_followed |= has_moved
-        self._stares += not has_moved and apart_mm > LEFT_BEHIND_MM
+        beyond_desktop = max(abs(seen.shown(aim)[n] - gaze[n]) for n in range(2))
+        is_in_the_void = beyond_desktop > px(VOID_MM)
+        if not self._has_followed:
+            self._strikes = 2
+        elif not is_gliding:
+            self._strikes += is_in_the_void or (not has_moved and apart_mm > LEFT_BEHIND_MM)
         is_at_rim = self._is_at_rim(gaze, seen)
         agrees = apart_mm < AGREES_MM
-        is_settled = agrees and not (is_at_rim or is_gliding)
+        is_settled = agrees and not (is_at_rim or is_gliding or is_in_the_void)
         self.has_arrived = is_settled and seen.factor >= self._needed
         self._limit = seen.factor * (self._step if agrees and not is_at_rim else WARY_STEP)
         self.zoom = replace(self.zoom, centre=aim, at=self.zoom.shown(aim))

@@ -33,8 +33,8 @@ class Gestures:
 
     def __init__(self) -> None:
         self.state = State.OPEN
-        self.pace = 1.0
-        """A slower person may wait longer between the pattern's blinks."""
+        self.pattern_gap_s = PATTERN_GAP_S
+        """The longest wait between the pattern's blinks. With 0, each blink stands alone."""
         self._person: int | None = None
         self._time_s = self._shut_s = self._last_shut_s = -math.inf
         self._slow_blinks = 0
@@ -57,7 +57,7 @@ class Gestures:
 
     def _while_shut(self, time_s: float) -> Gesture | None:
         if not self.are_lids_shut:
-            if time_s - self._last_shut_s > PATTERN_GAP_S * self.pace:
+            if time_s - self._last_shut_s > self.pattern_gap_s:
                 self._slow_blinks = 0
             self.state, self._shut_s = State.SHUT, time_s
         self._last_shut_s = time_s

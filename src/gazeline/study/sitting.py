@@ -65,7 +65,7 @@ class Sitting:
         self._tracker = stage.tracker
         # Only the design decides these, so that every participant gets the same study.
         stage.settings = Settings(dwell_s=plan.dwell_s, smoothing_s=plan.smoothing_s)
-        stage.tracker.eyes = stage.settings.eyes
+        stage.tracker.eyes, stage.may_suit_pace = stage.settings.eyes, False
         self._senses = Senses(stage)
         self._wording = wording(results.folder)
         self._steering: systems.System | None = None
