@@ -20,8 +20,8 @@ from on_desktop import drive, pass_time
 from people import Person
 from replay import LIFELIKE, ReplayUser
 
+from gazeline.app.hands_free import run_pointer
 from gazeline.app.launch import Launch
-from gazeline.app.pointer import run_pointer
 
 AIM_S = 13.0
 FILE_PX, NEW_PX = (20, 13), (70, 43)

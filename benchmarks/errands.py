@@ -36,20 +36,23 @@ class User:
         self.eyes, self.screen = eyes, Box(0, 0, *screen_px)
         self.meant: str | None = None
         """The button that it is trying for, on a page."""
+        self.pace = 1.0
         self._tries = 0
         self._zoom: Zoom | None = None
         self._page: tuple[object, float] = None, 0.0
 
     def dwell(self, point: Point, why: object, progress: float = 0.0) -> None:
         """Looks afresh if nothing shows that the look has been seen."""
+        self.eyes.look_at(point, why, retry_s=math.inf)
+        self.look_again_unless(bool(progress), point)
+
+    def look_again_unless(self, is_seen: bool, point: Point) -> None:
         eyes = self.eyes
-        eyes.look_at(point, why, retry_s=math.inf)
-        if progress:
+        if is_seen:
             eyes.landed_s = eyes.time_s
         elif eyes.due_s is None and eyes.time_s - eyes.landed_s > self._notices_s:
             self._tries += 1
-            eyes.look_again()
-            eyes.look_at(point, why)
+            eyes.look_again(point)
 
     @property
     def _notices_s(self) -> float:

@@ -35,6 +35,8 @@ class Habits:
     blinks: bool = False
     drift_mm: float = 0.0
     """The offset grows to this after the calibration, and then slowly goes round."""
+    stray_mm: float = 0.0
+    """The standard deviation of a further error in each look, as a harder face would have."""
 
 
 PLAIN = Habits()
@@ -53,6 +55,8 @@ class Eyes:
         """On top of the drift, as after a knock to the camera."""
         self.due_s: float | None = None
         self.landed_s = 0.0
+        self.at: Point = (0.0, 0.0)
+        """Where it means to be looking."""
         self._wanted: Point = (-math.inf, 0)
         self._why: object = None
         self._asked_s = self._calibrated_s = 0.0
@@ -67,8 +71,12 @@ class Eyes:
         since_s = self.time_s - self._calibrated_s
         size_mm = self.habits.drift_mm * min(since_s / DRIFT_GROWS_S, 1)
         drift = cmath.rect(size_mm, self._heading + math.tau * since_s / DRIFT_TURNS_S)
-        x, y = np.add(self.offset_mm, (drift.real, drift.imag)) * self.px_per_mm + point
-        self._wanted, self.due_s, self.landed_s = point, None, self.time_s
+        off_mm = np.add(self.offset_mm, (drift.real, drift.imag))
+        if self.habits.stray_mm:
+            off_mm += self.rng.normal(0, self.habits.stray_mm, 2)
+        x, y = off_mm * self.px_per_mm + point
+        self._wanted = self.at = point
+        self.due_s, self.landed_s = None, self.time_s
         self.land((x, y))
 
     def look_at(self, point: Point, why: object = None, retry_s: float = RETRY_S) -> None:
@@ -79,8 +87,8 @@ class Eyes:
                 self.due_s = self.time_s + self.rng.uniform(*self.habits.reaction_s)
             self._wanted, self._why, self._asked_s = point, why, self.time_s
 
-    def look_again(self) -> None:
-        self._asked_s = -math.inf
+    def look_again(self, point: Point) -> None:
+        self.look_at(point, self._why, retry_s=-1)
 
     def advance(self, time_s: float | None = None) -> bool:
         """To the next frame, on simulated time unless given. True in a blink."""

@@ -15,6 +15,7 @@ from replay import LIFELIKE, Eyes, Habits, ReplayUser
 from gazeline import Tracker
 from gazeline.core.points import Point
 from gazeline.desktop.mouse import Mouse, Placement
+from gazeline.interact.conductor import Conductor
 from gazeline.interact.settings import Settings
 from gazeline.interact.stage import Stage
 from gazeline.interact.view import Backdrop, Button, View, Zoom
@@ -65,14 +66,17 @@ class Rig:
         size_px = stage.screen.size_px
         self.user = User(eyes, size_px)
         self.mouse = Mouse(self.desk, Placement((0, 0), size_px), size_px)
-        self.controller = Controller(stage, self.mouse)
+        self.controller: Conductor = Controller(stage, self.mouse)
 
     def tick(self) -> Tick | None:
         raise NotImplementedError
 
+    def conduct(self, tick: Tick) -> View:
+        return self.controller.step(tick)
+
     def step(self) -> View:
         if tick := self.tick():
-            self.view = self.controller.step(tick)
+            self.view = self.conduct(tick)
         return self.view
 
     def wait(self, duration_s: float) -> None:

@@ -13,7 +13,7 @@ from people import TWIN, person
 from replay import ReplayUser
 
 from gazeline.app import launch
-from gazeline.app.pointer import run_pointer
+from gazeline.app.hands_free import run_pointer
 from gazeline.cli.main import main as gazeline
 from gazeline.interact.view import Banner, Button, Tab, Zoom
 from gazeline.personal import home

@@ -13,13 +13,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from made_up_user import MadeUpRig
 from gazeline.app import desktop
-from gazeline.app.pointer import Controls
+from gazeline.app.controls import Controls
+from talk_rig import noted_talk
 from gazeline.app.window import Window
 from gazeline.interact.view import Target
 from gazeline.sources.live import Outage
 
 rig = MadeUpRig()
-controls = Controls(rig.controller, Window(desktop.monitor_named(None), (1280, 800), True))
+window = Window(desktop.monitor_named(None), (1280, 800), True)
+controls = Controls(rig.controller, noted_talk(rig.stage), window)
 panel = controls.panel
 controls.hear("panel")
 for _ in range(2):

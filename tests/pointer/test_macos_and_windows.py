@@ -85,7 +85,7 @@ def test_on_macos_it_asks_for_trust_once_and_waits(macos):
 def test_on_macos_the_switch_is_polled_and_a_held_key_is_one_press(macos):
     keyboard = sys.modules["pynput"].keyboard
     keyboard.Key = {"f8": SimpleNamespace(value=SimpleNamespace(vk=100))}
-    key, macos.Quartz.is_down = macos.MacKey("F8"), True
+    key, macos.Quartz.is_down = macos.MacSwitch("F8"), True
     while not key.pressed():
         time.sleep(0.01)
     time.sleep(0.1)

@@ -1,11 +1,24 @@
 """Paints a View, in the tracker's screen pixels."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen, QPixmap, QRegion
 
 from gazeline.app.icons import icon
-from gazeline.app.theme import ACCENT, BACKDROP, EDGE, FILLING, INK, MARKER, PANEL, SOFT_INK, TONES
+from gazeline.app.theme import (
+    ACCENT,
+    ALARM,
+    BACKDROP,
+    EDGE,
+    FILLING,
+    INK,
+    MARKER,
+    PANEL,
+    SOFT_INK,
+    TONES,
+)
 from gazeline.core.arrays import Image
 from gazeline.core.picture import Size
 from gazeline.core.points import Point
@@ -35,6 +48,18 @@ RING, TARGET = 3.0, 2.6
 
 def rect(box: Box) -> QRectF:
     return QRectF(box.x, box.y, box.width, box.height)
+
+
+def shrinking(pixels: int) -> Iterator[int]:
+    while pixels > 6:
+        yield pixels
+        pixels = int(0.92 * pixels)
+
+
+def label_size(button: Button, is_large: bool) -> float:
+    if button.icon or button.detail:
+        return 3.8 if is_large else 2.8
+    return 10 if len(button.label) == 1 and is_large else 5.6
 
 
 def see_through(colour: str, opacity: float = 0.85) -> QColor:
@@ -99,8 +124,8 @@ class Drawing:
         self, painter: QPainter, thing: Thing, view: View, desktop: QPixmap | None
     ) -> None:
         match thing:
-            case Backdrop():
-                painter.fillRect(self.whole, QColor(BACKDROP))
+            case Backdrop(is_alarm):
+                painter.fillRect(self.whole, QColor(ALARM if is_alarm else BACKDROP))
             case Zoom():
                 self._zoom(painter, thing, desktop)
             case Filling(image):
@@ -161,7 +186,7 @@ class Drawing:
     ) -> None:
         font = QFont(painter.font())
         font.setBold(bold)
-        for pixels in range(round(size * self.unit), 6, -1):  # the largest that fits
+        for pixels in shrinking(round(size * self.unit)):  # the largest that fits
             font.setPixelSize(pixels)
             painter.setFont(font)
             needed = painter.boundingRect(area, CENTRED, text)
@@ -219,7 +244,7 @@ class Drawing:
             )
             self._text(painter, lower, button.detail, 3.6, ACCENT)
             inner = lower.translated(0, -lower.height())
-        self._text(painter, inner, button.label, 3.8 if is_large else 2.8, INK, True)
+        self._text(painter, inner, button.label, label_size(button, is_large), INK, True)
 
     def _preview(self, painter: QPainter, bgr: Image, small: bool) -> None:
         scale = min(
@@ -277,11 +302,13 @@ class Drawing:
 
     def _caption(self, painter: QPainter, caption: Caption) -> None:
         upper = rect(caption.box)
-        if caption.text:
+        if caption.text and not caption.title:
+            self._text(painter, upper, caption.text, 3.4, SOFT_INK)
+        elif caption.text:
             upper.setHeight(upper.height() / 2)
             lower = upper.translated(0, upper.height())
             self._text(painter, lower, caption.text, 3.4, SOFT_INK)
-        self._text(painter, upper, caption.title, 5.6, INK, bold=True)
+        self._text(painter, upper, caption.title, 15 if caption.is_large else 6.4, INK, bold=True)
 
     def _words_under(self, target: Target) -> QRectF:
         width = self.unit * (3 + 1.5 * len(target.caption))

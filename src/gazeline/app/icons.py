@@ -7,6 +7,7 @@ from PySide6.QtSvg import QSvgRenderer
 MOUSE = '<rect x="6" y="2.5" width="12" height="19" rx="6"/><path d="M12 2.5v8M6 10.5h12"/>'
 LEFT_BUTTON = '<path fill="COLOUR" d="M12 2.5v8H6v-2a6 6 0 0 1 6-6z"/>'
 STAR = 'd="M12 2l3 7 7 .6-5.4 4.8L18.2 22 12 18l-6.2 4 1.6-7.6L2 9.6 9 9z"'
+BIN = '<path d="M3 6h18M9 6V3h6v3M5 6l1 15h12l1-15M10 10v7M14 10v7"/>'
 SHAPES = {
     "left": MOUSE + LEFT_BUTTON,
     "right": MOUSE + '<path fill="COLOUR" d="M12 2.5v8h6v-2a6 6 0 0 0-6-6z"/>',
@@ -27,6 +28,21 @@ SHAPES = {
         for y in (5, 12, 19)
     ),
     "menu": '<path d="M4 6h16M4 12h16M4 18h16"/>',
+    "talk": '<path d="M3 4h18v12H11l-5 5v-5H3z"/>',
+    "speak": '<path d="M3 9h4l5-5v16l-5-5H3zM16 9a4 4 0 0 1 0 6M18.5 6a8 8 0 0 1 0 12"/>',
+    "call": '<path d="M4 18h16l-2-3v-5a6 6 0 0 0-12 0v5zM10 21h4M12 2v2"/>',
+    "keyboard": '<rect x="2" y="6" width="20" height="12" rx="2"/>'
+    '<path d="M6 10h1M11.5 10h1M17 10h1M7 14h10"/>',
+    "keys": '<path d="M20 5v7a2 2 0 0 1-2 2H5M9 10l-4 4 4 4"/>',
+    "undo": '<path d="M9 4 4 9l5 5M4 9h10a6 6 0 0 1 0 12h-3"/>',
+    "spell": '<path d="M2 19 7 5l5 14M4 14h6M15 5v14h4a4 4 0 0 0 0-8h-4"/>',
+    "send": '<path d="M22 2 2 10l8 4 4 8zM22 2 10 14"/>',
+    "home": '<path d="M2 12 12 3l10 9M5 10v11h14V10"/>',
+    "recent": '<circle cx="12" cy="12" r="9"/><path d="M12 7v5l4 2"/>',
+    "private": '<path d="M5 11h14v10H5zM8 11V7a4 4 0 0 1 8 0v4"/>',
+    "erase": BIN,
+    "clear": BIN,
+    "no": '<path stroke-width="2.6" d="M5 5l14 14M19 5 5 19"/>',
     "more": '<path d="M5 5l7 7-7 7M12 5l7 7-7 7"/>',
     "yes": '<path stroke-width="2.6" d="M3 13l6 6L21 6"/>',
     "star": f'<path fill="COLOUR" {STAR}/>',

@@ -68,7 +68,8 @@ class Panel(QWidget):
     def _commands(self) -> QGridLayout:
         grid = QGridLayout()
         labels = {"pause": "Pause", "recentre": "Recentre", "recalibrate": "Calibrate"}
-        labels |= {"practice": "Practice", "hide": "Hide", "quit": "Quit"}
+        labels |= {"practice": "Practice", "talk": "Talk", "edit": "Phrases, voice"}
+        labels |= {"hide": "Hide", "quit": "Quit"}
         for place, (command, label) in enumerate(labels.items()):
             self.buttons[command] = button = QPushButton(label)
             button.clicked.connect(partial(self._command, command))

@@ -1,4 +1,4 @@
-"""Words from the command line to this user's running pointer, over a local socket."""
+"""Words from the command line to this user's running pointer or Talk, over a local socket."""
 
 import hashlib
 import os
@@ -19,9 +19,14 @@ def socket_name() -> str:
     return f"gazeline-{hashlib.sha256(desk.encode()).hexdigest()[:12]}"
 
 
-def tell_pointer(word: str) -> bool:
+def tell_running(word: str) -> bool:
     """False if none is running."""
-    _app = QCoreApplication.instance() or QCoreApplication([])
+    if QCoreApplication.instance() is None:
+        app = QCoreApplication([])
+        try:
+            return tell_running(word)
+        finally:
+            app.shutdown()  # windows may follow, which need another kind
     link = QLocalSocket()
     link.connectToServer(socket_name())
     if not link.waitForConnected(500):
@@ -32,20 +37,23 @@ def tell_pointer(word: str) -> bool:
     return True
 
 
-def listen(hear: Callable[[str], None]) -> QLocalServer:
-    if tell_pointer("?"):
-        raise GazelineError("The pointer is already running. `gazeline point --quit` ends it.")
-    server = QLocalServer()
-    server.setSocketOptions(QLocalServer.SocketOption.UserAccessOption)
-    QLocalServer.removeServer(socket_name())  # left by a crash
-    server.listen(socket_name())
+class Listener:
+    def __init__(self) -> None:
+        if tell_running("?"):
+            raise GazelineError("Gazeline is already running. `gazeline point --quit` ends it.")
+        self.hear: Callable[[str], None] = lambda word: None
+        self._server = QLocalServer()
+        self._server.setSocketOptions(QLocalServer.SocketOption.UserAccessOption)
+        QLocalServer.removeServer(socket_name())  # left by a crash
+        self._server.listen(socket_name())
+        self._server.newConnection.connect(self._accept)
 
-    def accept() -> None:
-        link = server.nextPendingConnection()
+    def _accept(self) -> None:
+        link = self._server.nextPendingConnection()
         link.waitForReadyRead(200)
-        hear(bytes(link.read(LONGEST_WORD).data()).decode(errors="replace"))
+        self.hear(bytes(link.read(LONGEST_WORD).data()).decode(errors="replace"))
         link.disconnectFromServer()
         link.deleteLater()
 
-    server.newConnection.connect(accept)
-    return server
+    def close(self) -> None:
+        self._server.close()

@@ -7,7 +7,9 @@ FILLING, GOOD, ALARM = "#27497c", "#0b5d46", "#a11d21"
 TONES = {"plain": PANEL, "on": GOOD, "grey": "#8a8f98", "blue": "#1558e0", "green": "#16a34a"}
 STYLE = f"""
 QWidget {{ background: {BACKDROP}; color: {INK}; font-size: 16px; }}
-QComboBox {{ background: {PANEL}; border: 1px solid {EDGE}; padding: 5px; min-width: 130px; }}
+QComboBox, QLineEdit, QSpinBox, QPlainTextEdit {{
+    background: {PANEL}; border: 1px solid {EDGE}; padding: 5px; min-width: 130px;
+}}
 QPushButton {{
     background: {PANEL}; border: 1px solid {EDGE}; border-radius: 6px;
     font-weight: bold; padding: 14px;

@@ -47,6 +47,7 @@ SceneOption = Annotated[
 ThreadsOption = Annotated[
     int | None, Option("--threads", min=1, max=256, help="How many cores to use.")
 ]
+ChooseOption = Annotated[bool, Option("--choose", help="Choose the camera and the monitor again.")]
 ForceOption = Annotated[bool, Option("--force", help="Replace an output that exists.")]
 SourceOption = Annotated[
     str | None,

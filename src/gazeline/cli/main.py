@@ -15,12 +15,14 @@ from gazeline.cli import (
     doctor,
     evaluate,
     export,
+    language,
     point,
     profile,
     render,
     serve,
     setup,
     study,
+    talk,
     track,
     train,
 )
@@ -28,9 +30,17 @@ from gazeline.cli.common import say
 from gazeline.core.errors import GazelineError
 
 EXTRAS = {
-    "app": ["PySide6", "Xlib", "jeepney", "pynput", "sklearn"],
+    "app": ["PySide6", "Xlib", "jeepney", "pynput", "sklearn", "miniaudio", "pyttsx3"],
     "lab": ["pylsl", "statsmodels", "pandas", "pymovements", "dask", "distributed"],
-    "train": ["torch", "onnx", "safetensors", "huggingface_hub", "numba", "threadpoolctl"],
+    "train": [
+        "torch",
+        "onnx",
+        "safetensors",
+        "huggingface_hub",
+        "numba",
+        "threadpoolctl",
+        "wordfreq",
+    ],
 }
 
 app = typer.Typer(
@@ -46,11 +56,13 @@ for command in (
     calibrate.calibrate,
     calibrate.validate,
     point.point,
+    talk.talk,
     serve.serve,
     export.export,
     export.report,
     render.render,
     train.train,
+    language.language,
     evaluate.evaluate,
 ):
     app.command()(command)

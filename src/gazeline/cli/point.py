@@ -1,13 +1,11 @@
 """gazeline point"""
 
-import math
-import sys
 from typing import Annotated
 
 from typer import Option
 
-from gazeline.cli.choices import chosen_profile
 from gazeline.cli.common import (
+    ChooseOption,
     MirroredOption,
     ModelOption,
     ProfileOption,
@@ -17,11 +15,9 @@ from gazeline.cli.common import (
     ThreadsOption,
     say,
 )
-from gazeline.core.errors import GazelineError
-from gazeline.personal import home
-from gazeline.sources.open import camera_named
-
-CRASHED = 70
+from gazeline.cli.hands_free import announce_settings, run_supervised, tell_one
+from gazeline.desktop import autostart
+from gazeline.interact.settings import Settings
 
 
 def point(
@@ -32,9 +28,7 @@ def point(
     mirrored: MirroredOption = None,
     rotate: RotateOption = None,
     threads: ThreadsOption = None,
-    choose: Annotated[
-        bool, Option("--choose", help="Choose the camera and the monitor again.")
-    ] = False,
+    choose: ChooseOption = False,
     at_login: Annotated[
         bool | None,
         Option("--at-login/--not-at-login", help="Only set whether it starts at login."),
@@ -53,55 +47,22 @@ def point(
     end: Annotated[bool, Option("--quit", help="End it.")] = False,
 ) -> None:
     """Move and click the pointer with the eyes."""
-    from msgspec.structs import replace
-
-    from gazeline.desktop import autostart, backends
-    from gazeline.interact.settings import Settings
-    from gazeline.pointer import supervisor
-
-    asked = {"panel": panel, "pause": pause, "resume": resume, "recentre": recentre}
-    asked |= {"recalibrate": calibrate, "practice": practice, "press": press, "quit": end}
-    words = [word for word, is_asked in asked.items() if is_asked]
-    if len(words) > 1:
-        raise GazelineError("Tell the running pointer one thing at a time.")
     if at_login is not None:
         autostart.turn(at_login)
         say(f"The pointer will {'' if at_login else 'not '}start at login.")
-    if assignments or words:
-        from gazeline.app.remote import tell_pointer
-
-        if assignments:
-            Settings.load().with_changes(assignments).save()
-            say("Changed." if tell_pointer("settings") else "Saved for the pointer's next start.")
-        if words and not tell_pointer(words[0]):
-            raise GazelineError("The pointer is not running.")
-    if assignments or words or at_login is not None:
-        return
-    if not supervisor.is_child():
-        import PySide6  # noqa: F401  (a missing extra is an error, not a crash to retry)
-
-        if choose:
-            replace(Settings.load(), camera=None, camera_name=None).save()
-        sys.exit(
-            supervisor.supervise(
-                supervisor.own_command(),
-                backends.release_buttons,
-                math.inf if camera_named(source or "0") else 2,
-            )
+    if assignments:
+        Settings.load().with_changes(assignments).save()
+        announce_settings()
+    asked = {"panel": panel, "pause": pause, "resume": resume, "recentre": recentre}
+    asked |= {"recalibrate": calibrate, "practice": practice, "press": press, "quit": end}
+    if not (tell_one(asked) or assignments or at_login is not None):
+        run_supervised(
+            with_pointer=True,
+            source=source,
+            setup=setup,
+            profile=profile,
+            model=model,
+            mirrored=mirrored,
+            rotate=rotate,
+            choose=choose,
         )
-    else:
-        supervisor.end_with_supervisor()
-        try:
-            from gazeline.app.launch import Launch
-            from gazeline.app.pointer import MonitorLost, run_pointer
-
-            path = chosen_profile(profile, live=True)
-            save_to = path or home.profile_path()
-            run_pointer(Launch(source, setup, path, model, mirrored, save_to, rotate))
-        except (GazelineError, ImportError) as error:
-            say(f"gazeline: {error}")
-            sys.exit(supervisor.REFUSED)
-        except MonitorLost:
-            sys.exit(CRASHED)
-        except KeyboardInterrupt:
-            sys.exit(0)

@@ -51,17 +51,17 @@ def read_text(path: Path, max_bytes: int = MAX_SETTINGS_BYTES) -> str:
         raise GazelineError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
 
 
-def read_record(path: Path, kind: type[T]) -> T:
+def read_record(path: Path, kind: type[T], max_bytes: int = MAX_SETTINGS_BYTES) -> T:
     """A TOML file (JSON, by its suffix), checked against `kind`."""
     decode = msgspec.json.decode if path.suffix == ".json" else msgspec.toml.decode
     try:
-        return decode(read_text(path), type=kind)
+        return decode(read_text(path, max_bytes), type=kind)
     except msgspec.DecodeError as error:
         raise GazelineError(f"{path}: {str(error).replace('$.', '')}") from None
 
 
-def write_json(path: Path, record: object) -> None:
-    with replacing(path) as draft:
+def write_json(path: Path, record: object, private: bool = False) -> None:
+    with replacing(path, private) as draft:
         draft.write_bytes(msgspec.json.format(msgspec.json.encode(record)) + b"\n")
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 
 from gazeline.core.errors import GazelineError
-from gazeline.desktop.mouse import Backend, Placement
+from gazeline.desktop.mouse import Backend, Placement, Waker
 
 TEST_MOVE_PX, TEST_WAIT_S = 7, 0.2
 
@@ -43,6 +43,15 @@ def open_backend(monitors: Callable[[], Sequence[Placement]] = tuple) -> Backend
     from gazeline.desktop.windows import Windows
 
     return Windows()
+
+
+def open_waker() -> Waker:
+    """Without asking for control of the desktop."""
+    if is_wayland():
+        from gazeline.desktop.portal import Inhibitor
+
+        return Inhibitor()
+    return open_backend()
 
 
 def diagnosis(try_a_move: bool = False) -> str:

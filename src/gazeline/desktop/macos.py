@@ -1,21 +1,33 @@
 """macOS, through Quartz. Each event carries its own place, since a move takes effect late."""
 
 import threading
+import time
 
 import AppKit
 import HIServices
 import objc
 import Quartz
 
+from gazeline.core.errors import GazelineError
 from gazeline.core.points import Point
 from gazeline.desktop.mouse import MouseButton
+from gazeline.desktop.typist import SHORTCUTS, KeyName
 
 NOT_TRUSTED = (
-    "macOS does not let Gazeline move the pointer. In System Settings, under Privacy & Security, "
-    "Accessibility, allow the terminal or Python."
+    "macOS does not let Gazeline work the pointer and the keys. In System Settings, under Privacy "
+    "& Security, Accessibility, allow the terminal or Python."
 )
 SCROLL_STEP_PX = 60
 KEY_POLL_S = 0.01
+KEY_CODES = {
+    "enter": 0x24,
+    "backspace": 0x33,
+    "tab": 0x30,
+    "esc": 0x35,
+    "copy": 0x08,
+    "paste": 0x09,
+}
+KEY_CODES |= {"left": 0x7B, "right": 0x7C, "down": 0x7D, "up": 0x7E}
 
 
 def is_trusted(ask: bool = False) -> bool:
@@ -104,7 +116,34 @@ class MacOs:
         self.keep_awake(False)
 
 
-class MacKey:
+class MacKeys:
+    def __init__(self) -> None:
+        if not is_trusted(ask=True):
+            raise GazelineError(NOT_TRUSTED)
+
+    def _strike(self, code: int, flags: int = 0, text: str = "") -> None:
+        for down in (True, False):
+            event = Quartz.CGEventCreateKeyboardEvent(None, code, down)
+            Quartz.CGEventSetFlags(event, flags if down else 0)
+            if text:
+                Quartz.CGEventKeyboardSetUnicodeString(
+                    event, len(text.encode("utf-16-le")) // 2, text
+                )
+            Quartz.CGEventPost(Quartz.kCGHIDEventTap, event)
+        time.sleep(KEY_POLL_S)
+
+    def type(self, text: str) -> None:
+        for character in text:
+            self._strike(0, text=character)
+
+    def press(self, key: KeyName) -> None:
+        self._strike(KEY_CODES[key], Quartz.kCGEventFlagMaskCommand if key in SHORTCUTS else 0)
+
+    def close(self) -> None:
+        """Quartz holds nothing open."""
+
+
+class MacSwitch:
     """Polled, since pynput's listener makes macOS stop a program that runs Qt."""
 
     taken = False

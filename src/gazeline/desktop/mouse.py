@@ -14,7 +14,14 @@ LATE_MOVES = 3
 """Some desktops carry a move out a moment late."""
 
 
-class Backend(Protocol):
+class Waker(Protocol):
+    def keep_awake(self, is_wanted: bool) -> None:
+        """Called every few seconds. A lock screen is a wall that gaze cannot pass."""
+
+    def close(self) -> None: ...
+
+
+class Backend(Waker, Protocol):
     """Positions are in the desktop's own units, across all monitors."""
 
     def trouble(self) -> str | None:
@@ -27,10 +34,6 @@ class Backend(Protocol):
     def button(self, which: MouseButton, down: bool) -> None: ...
     def click(self, which: MouseButton, count: int) -> None: ...
     def scroll(self, steps_down: int) -> None: ...
-    def close(self) -> None: ...
-
-    def keep_awake(self, is_wanted: bool) -> None:
-        """Called every few seconds. A lock screen is a wall that gaze cannot pass."""
 
 
 @dataclass(frozen=True)

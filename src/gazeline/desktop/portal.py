@@ -13,15 +13,17 @@ from gazeline.core.files import data_folder, replacing
 from gazeline.core.points import Point
 from gazeline.desktop.mouse import MouseButton, Placement
 from gazeline.desktop.portal_bus import SERVICE, Bus, Options
+from gazeline.desktop.typist import KeyName, keysym_of, keysyms_for
 
-POINTER, MONITORS, UNTIL_REVOKED, IDLE = 2, 1, 2, 8
+KEYBOARD, POINTER = 1, 2
+MONITORS, UNTIL_REVOKED, IDLE = 1, 2, 8
 EVDEV = {"left": 272, "right": 273}
 LOCKED_POLL_S, REFUSED_WAIT_S = 1.0, 30.0
 CLOSED = "The desktop has ended control of the pointer. Asking again once it is unlocked."
 
 
-def token_path() -> Path:
-    return data_folder() / "portal-token"
+def token_path(device: int = POINTER) -> Path:
+    return data_folder() / ("portal-token" if device == POINTER else "portal-keys-token")
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ def stream_for(monitor: Placement, monitors: Sequence[Placement], streams: list[
 class Session:
     """One grant of control. GNOME ends it when the screen locks."""
 
-    def __init__(self, bus: Bus) -> None:
+    def __init__(self, bus: Bus, device: int) -> None:
         self.bus, request = bus, bus.request
         naming: Options = {"session_handle_token": ("s", "gazeline")}
         self._handle = request("RemoteDesktop", "CreateSession", "", options=naming)[
@@ -61,26 +63,25 @@ class Session:
         )
         self._closings = bus.connection.filter(closed).queue
         bus.connection.send_and_get_reply(message_bus.AddMatch(closed), timeout=10)
-        devices: Options = {"types": ("u", POINTER), "persist_mode": ("u", UNTIL_REVOKED)}
-        if token_path().exists():
-            devices["restore_token"] = ("s", token_path().read_text())
+        token, is_pointer = token_path(device), device == POINTER
+        devices: Options = {"types": ("u", device), "persist_mode": ("u", UNTIL_REVOKED)}
+        if token.exists():
+            devices["restore_token"] = ("s", token.read_text())
         request("RemoteDesktop", "SelectDevices", "o", self._handle, options=devices)
-        # Absolute positions are relative to a shared monitor. Its stream is never opened.
-        sources: Options = {"types": ("u", MONITORS), "multiple": ("b", True)}
-        request("ScreenCast", "SelectSources", "o", self._handle, options=sources)
+        if is_pointer:  # positions are relative to a shared monitor, whose stream is never opened
+            sources: Options = {"types": ("u", MONITORS), "multiple": ("b", True)}
+            request("ScreenCast", "SelectSources", "o", self._handle, options=sources)
         started = request("RemoteDesktop", "Start", "os", self._handle, "", options={})
         if "restore_token" in started:  # each is good for one start
-            with replacing(token_path(), private=True) as draft:
+            with replacing(token, private=True) as draft:
                 draft.write_text(started["restore_token"])
-        if not (started.get("devices", 0) & POINTER and started.get("streams")):
-            raise GazelineError(
-                "The desktop's dialog must allow remote interaction and share a monitor."
-            )
         self.streams = [
             Stream(node, *(facts.get(name, ("", None))[1] for name in ("position", "size")))
-            for node, facts in started["streams"]
+            for node, facts in started.get("streams", [])
         ]
-        self.inhibition: str | None = None
+        if not started.get("devices", 0) & device or (is_pointer and not self.streams):
+            monitor = " and share a monitor" if is_pointer else ""
+            raise GazelineError(f"The desktop's dialog must allow remote interaction{monitor}.")
 
     def is_closed(self) -> bool:
         with suppress(TimeoutError):
@@ -94,19 +95,69 @@ class Session:
         )
 
 
-def start_session() -> Session:
+def start_session(device: int = POINTER) -> Session:
     bus = Bus()
     try:
-        return Session(bus)
+        return Session(bus, device)
     except GazelineError:
         bus.connection.close()
         raise
+
+
+class Inhibitor:
+    """Keeps the screen awake, which takes no permission."""
+
+    def __init__(self) -> None:
+        self._bus: Bus | None = None
+        self._request: str | None = None
+
+    def keep_awake(self, is_wanted: bool) -> None:
+        with suppress(GazelineError, OSError):
+            bus = self._bus = self._bus or Bus()
+            if is_wanted and not self._request:
+                reason = {"reason": ("s", "A face is in view")}
+                call = bus.message("Inhibit", "Inhibit", "sua{sv}", "", IDLE, reason)
+                reply = bus.connection.send_and_get_reply(call, timeout=1)
+                if reply.header.message_type is MessageType.method_return:
+                    (self._request,) = reply.body
+            elif self._request and not is_wanted:
+                request = DBusAddress(self._request, SERVICE, "org.freedesktop.portal.Request")
+                bus.tell(new_method_call(request, "Close"))
+                self._request = None
+
+    def close(self) -> None:
+        if self._bus:
+            self._bus.connection.close()
+
+
+class PortalKeys:
+    def __init__(self) -> None:
+        self._session = start_session(KEYBOARD)
+
+    def _strike(self, keysyms: list[int]) -> None:
+        if self._session.is_closed():
+            closed, self._session = self._session, start_session(KEYBOARD)
+            closed.bus.connection.close()
+        for is_down, in_order in ((1, keysyms), (0, keysyms[::-1])):
+            for keysym in in_order:
+                self._session.notify("NotifyKeyboardKeysym", "iu", keysym, is_down)
+
+    def type(self, text: str) -> None:
+        for character in text:
+            self._strike([keysym_of(character)])
+
+    def press(self, key: KeyName) -> None:
+        self._strike(keysyms_for(key))
+
+    def close(self) -> None:
+        self._session.bus.connection.close()
 
 
 class Portal:
     def __init__(self, monitors: Callable[[], Sequence[Placement]]) -> None:
         self._monitors, self._ended = monitors, threading.Event()
         self._session: Session | None = start_session()
+        self._inhibitor = Inhibitor()
 
     def trouble(self) -> str | None:
         if self._session and self._session.is_closed():
@@ -152,20 +203,10 @@ class Portal:
         self._notify("NotifyPointerAxisDiscrete", "ui", 0, steps_down)
 
     def keep_awake(self, is_wanted: bool) -> None:
-        session = self._session
-        if session and is_wanted and not session.inhibition:
-            reason = {"reason": ("s", "A face is in view")}
-            call = session.bus.message("Inhibit", "Inhibit", "sua{sv}", "", IDLE, reason)
-            with suppress(TimeoutError):
-                reply = session.bus.connection.send_and_get_reply(call, timeout=1)
-                if reply.header.message_type is MessageType.method_return:
-                    (session.inhibition,) = reply.body
-        elif session and session.inhibition and not is_wanted:
-            request = DBusAddress(session.inhibition, SERVICE, "org.freedesktop.portal.Request")
-            session.bus.tell(new_method_call(request, "Close"))
-            session.inhibition = None
+        self._inhibitor.keep_awake(is_wanted)
 
     def close(self) -> None:
         self._ended.set()
+        self._inhibitor.close()
         if self._session:
             self._session.bus.connection.close()

@@ -23,7 +23,7 @@ SERVICE, DESKTOP = "org.freedesktop.portal.Desktop", "/org/freedesktop/portal/de
 SCREEN_SAVERS = ("org.gnome.ScreenSaver", "org.freedesktop.ScreenSaver")
 CONSENT_S = 300
 NO_PORTAL = (
-    "This Wayland desktop offers no RemoteDesktop portal, so the pointer cannot be moved. GNOME "
+    "This Wayland desktop offers no RemoteDesktop portal, so it takes no clicks or keys. GNOME "
     "and KDE have one (xdg-desktop-portal); otherwise, log in to an X11 session."
 )
 Options = dict[str, tuple[str, object]]
@@ -88,7 +88,7 @@ class Bus:
             refused = True
         if refused:
             raise GazelineError(
-                "The desktop did not allow control of the pointer. Start again, and in its dialog "
+                "The desktop did not allow remote control. Try again, and in its dialog "
                 "allow remote interaction, share the monitor, and have it remember the choice."
             )
         return {name: value for name, (_, value) in results.items()}

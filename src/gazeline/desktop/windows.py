@@ -4,8 +4,10 @@ import ctypes
 import threading
 from typing import Any
 
+from gazeline.core.errors import GazelineError
 from gazeline.core.points import Point
 from gazeline.desktop.mouse import MouseButton
+from gazeline.desktop.typist import SHORTCUTS, KeyName
 
 SM_SWAPBUTTON = 23
 ES_SYSTEM_REQUIRED, ES_DISPLAY_REQUIRED = 1, 2
@@ -54,7 +56,35 @@ class Windows:
         """pynput holds nothing open."""
 
 
-class WindowsKey:
+class WindowsKeys:
+    def __init__(self) -> None:
+        from pynput import keyboard
+
+        self._keyboard, self._keys = keyboard.Controller(), keyboard.Key
+        self._by_code = keyboard.KeyCode.from_vk
+
+    def type(self, text: str) -> None:
+        """As characters, not as keys, so that neither the layout nor Caps Lock matters."""
+        from pynput._util.win32 import INPUT, KEYBDINPUT, INPUT_union, SendInput
+
+        for unit in memoryview(text.encode("utf-16-le")).cast("H"):
+            for flags in (KEYBDINPUT.UNICODE, KEYBDINPUT.UNICODE | KEYBDINPUT.KEYUP):
+                event = INPUT(INPUT.KEYBOARD, INPUT_union(ki=KEYBDINPUT(wScan=unit, dwFlags=flags)))
+                if not SendInput(1, ctypes.byref(event), ctypes.sizeof(INPUT)):
+                    raise GazelineError("Windows did not take the keys. It may be locked.")
+
+    def press(self, key: KeyName) -> None:
+        if key in SHORTCUTS:
+            with self._keyboard.pressed(self._keys.ctrl):
+                self._keyboard.tap(self._by_code(ord(SHORTCUTS[key].upper())))
+        else:
+            self._keyboard.tap(self._keys[key])
+
+    def close(self) -> None:
+        """pynput holds nothing open."""
+
+
+class WindowsSwitch:
     taken = False
 
     def __init__(self, name: str) -> None:

@@ -70,7 +70,7 @@ class X11:
         self._display.close()
 
 
-class X11Key:
+class X11Switch:
     """Takes one key from the whole desktop; nothing else that is typed is seen."""
 
     def __init__(self, name: str) -> None:

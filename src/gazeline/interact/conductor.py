@@ -44,6 +44,7 @@ class Action:
     activity: Activity = Activity.POINTING
     question: str = ""
     """What a menu asks first, if a mistake would be costly."""
+    is_idle: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +76,7 @@ class Conductor:
                 question="Calibrate again?",
             ),
         }
-        self.time_s = 0.0
+        self.time_s, self.hand_moves = 0.0, 0
         self._senses = Senses(stage)
         self._tasks: list[Task] = []
         self._offering: Task | None = None
@@ -91,8 +92,8 @@ class Conductor:
         """It may begin an action."""
 
     @property
-    def is_starting(self) -> bool:
-        """Whether there is no profile yet. The tracker's own is hidden during a calibration."""
+    def covers_the_screen(self) -> bool:
+        """Whether it would even when left alone, so that a carer's window could not be seen."""
         self.top()
         return not self._has_profile
 
@@ -191,7 +192,7 @@ class Conductor:
 
     def begin(self, action: Action) -> None:
         if action.flow:
-            self.push(action.flow(), action.activity)
+            self.push(action.flow(), action.activity, action.is_idle)
         else:
             self.is_paused = True
 

@@ -29,6 +29,8 @@ class Stage:
     chime: Callable[[], None] = lambda: None
     has_desktop: Callable[[], bool] = lambda: True
     """Whether the window has the picture that a zoom shows."""
+    command: str = "point"
+    """The one that is running, and would start at login."""
     may_suit_pace: bool = True
     reactions_s: list[float] = field(default_factory=list)
     """How long the eyes took to set out for each dot of the last calibration."""

@@ -52,6 +52,8 @@ class Box:
 class Backdrop:
     """Covers the desktop."""
 
+    is_alarm: bool = False
+
 
 @dataclass(frozen=True)
 class Title:
@@ -100,6 +102,8 @@ class Caption:
     box: Box
     title: str
     text: str = ""
+    is_large: bool = False
+    """To be read from across a room."""
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,11 @@ MENU = [
 """The costly ones are on later pages. Each key also names an icon."""
 
 
+def settings_action(stage: Stage) -> Action:
+    flow = partial(change_settings, stage)
+    return Action(label="Settings", flow=flow, activity=Activity.CHOOSING)
+
+
 def table_of_actions(stage: Stage, mouse: Mouse) -> dict[str, Action]:
     click = partial(click_once, stage, mouse)
     return {
@@ -31,9 +36,7 @@ def table_of_actions(stage: Stage, mouse: Mouse) -> dict[str, Action]:
             flow=partial(keep_clicking, stage, mouse),
             question="Click wherever you look?",
         ),
-        "settings": Action(
-            label="Settings", flow=partial(change_settings, stage), activity=Activity.CHOOSING
-        ),
+        "settings": settings_action(stage),
         "practice": Action(
             label="Practice",
             flow=partial(practise, stage),

@@ -28,8 +28,6 @@ class Controller(Conductor):
         super().__init__(stage)
         self.mouse, self.keep_awake = mouse, mouse.backend.keep_awake
         self.actions |= table_of_actions(stage, mouse)
-        self.hand_moves = 0
-        """How often someone has moved the real mouse."""
         self._used_s = self._hand_s = -math.inf
         self._untroubled_s = math.inf
 

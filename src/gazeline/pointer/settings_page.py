@@ -26,7 +26,7 @@ def values_of(stage: Stage) -> dict[str, Any]:
 
 def apply(stage: Stage, changes: dict[str, Any]) -> None:
     if LOGIN in changes:
-        autostart.turn(changes[LOGIN])
+        autostart.turn(changes[LOGIN], stage.command)
     stage.change(replace(stage.settings, **{k: v for k, v in changes.items() if k != LOGIN}))
 
 

@@ -59,7 +59,7 @@ def supervise(command: Sequence[str], after_crash: Callable[[], None], most_cras
         crashes = 1 if time.monotonic() - started_s > HEALTHY_AFTER_S else crashes + 1
         if crashes > most_crashes:
             return 1
-        log.warning("The pointer stopped unexpectedly (status %d); starting it again.", status)
+        log.warning("Gazeline stopped unexpectedly (status %d); starting it again.", status)
         time.sleep(min(2 ** min(crashes - 2, 10), LONGEST_WAIT_S))
 
 

@@ -20,16 +20,16 @@ class Key(Protocol):
 
 def listen_for(name: str) -> Key:
     if sys.platform == "linux":
-        from gazeline.desktop.x11 import X11Key
+        from gazeline.desktop.x11 import X11Switch
 
-        return X11Key(name)
+        return X11Switch(name)
     if is_macos():
-        from gazeline.desktop.macos import MacKey
+        from gazeline.desktop.macos import MacSwitch
 
-        return MacKey(name)
-    from gazeline.desktop.windows import WindowsKey
+        return MacSwitch(name)
+    from gazeline.desktop.windows import WindowsSwitch
 
-    return WindowsKey(name)
+    return WindowsSwitch(name)
 
 
 class Switch:

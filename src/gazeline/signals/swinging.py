@@ -1,0 +1,60 @@
+"""Eyes that swing widely to and fro: a signal that needs neither a calibration nor the lids."""
+
+import math
+from collections import deque
+
+from gazeline.signals.trust import doubt_about
+from gazeline.tracking.sample import Sample
+
+SWING_RAD = math.radians(13)
+SWINGS, WITHIN_S = 8, 4.2
+"""Typing also swings the eyes, but more slowly."""
+LONGEST_MOVE_S = 0.3
+"""A reader's eyes also cross the screen, but more slowly."""
+SHORTEST_HOLD_S = 0.13
+"""A quicker return is a glitch of the tracking."""
+
+
+class Swings:
+    """Along one axis."""
+
+    def __init__(self) -> None:
+        self.times_s: deque[float] = deque(maxlen=SWINGS)
+        self._recent: deque[tuple[float, float]] = deque()
+        self._direction = 0
+
+    def update(self, time_s: float, angle_rad: float) -> None:
+        while len(self._recent) > 1 and self._recent[0][0] < time_s - LONGEST_MOVE_S:
+            self._recent.popleft()
+        for direction in {1, -1} - {self._direction}:
+            if any(direction * (angle_rad - was) >= SWING_RAD for _, was in self._recent):
+                if self.times_s and time_s - self.times_s[-1] < SHORTEST_HOLD_S:
+                    self.times_s.pop()
+                else:
+                    self.times_s.append(time_s)
+                self._direction = direction
+                self._recent.clear()
+        self._recent.append((time_s, angle_rad))
+
+    def count_since(self, since_s: float) -> int:
+        return sum(time_s >= since_s for time_s in self.times_s)
+
+
+class Swinging:
+    """Left and right, or up and down. Any face counts, since the user may be unrecognised."""
+
+    def __init__(self) -> None:
+        self._axes = Swings(), Swings()
+        self.count = 0
+        """How many swings there have lately been."""
+
+    def update(self, sample: Sample, pace: float = 1.0) -> bool:
+        time_s = sample.time_s or 0.0
+        if sample.gaze_rad and doubt_about(sample, sample.person or 0) is None:
+            for axis, angle_rad in zip(self._axes, sample.gaze_rad, strict=True):
+                axis.update(time_s, angle_rad)
+        self.count = max(axis.count_since(time_s - WITHIN_S * pace) for axis in self._axes)
+        if self.count < SWINGS:
+            return False
+        self._axes = Swings(), Swings()
+        return True

@@ -1,0 +1,1 @@
+"""A voice by gaze: a call for help, phrases, and a keyboard."""
