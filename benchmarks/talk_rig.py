@@ -39,6 +39,9 @@ class Notes:
     def choose(self, *voice: object) -> None:
         """It has one voice."""
 
+    def warm_up(self) -> None:
+        """It is always ready."""
+
     def close(self) -> None:
         """It holds nothing open."""
 

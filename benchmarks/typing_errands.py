@@ -41,6 +41,7 @@ class Writer:
     def __init__(self, user: User) -> None:
         self.user, self.eyes, self.view = user, user.eyes, View()
         self._failed: dict[int, int] = {}
+        self._last: list[str] = []
 
     @property
     def words(self) -> Caption | None:
@@ -60,7 +61,10 @@ class Writer:
 
     def _kind(self) -> tuple:
         """As `_page`, but a stray letter does not change it."""
-        return (self.words.title.strip("• "), True) if self.keys else self._page()
+        if not self.keys:
+            return self._page()
+        title = self.words.title
+        return "" if title.startswith("“") else title.strip("• "), True
 
     def _frame(self, kind: tuple) -> Errand:
         self.view = yield
@@ -175,18 +179,19 @@ class Writer:
         typable = "".join(sign for rows in LAYERS.values() for sign in "".join(rows))
         wanted = [p for p in pieces_of(without_ending(message)) if set(p) <= set(typable)]
         written: list[str] = []
-        self._failed, self.view, spoken = {}, (yield), None
-        while spoken != wanted or self.words.is_large:
-            if self.words and self.words.is_large:
-                spoken, self.view = pieces_of(self.words.title), (yield)
-                continue
+        self._failed, self.view, has_begun = {}, (yield), False
+        while True:
+            is_spoken = self.words is not None and self.words.title.startswith("“")
             if self.keys and not self.words.title.endswith("_"):
-                written = pieces_of(self.words.title)
+                written = pieces_of(self.words.title.strip("“”"))
+            if is_spoken and has_begun and written == wanted:
+                return
+            has_begun |= not is_spoken
             with suppress(PageChanged):
-                if spoken and self.keys and not written:  # too soon, so it takes that back
-                    spoken = None
-                    yield from self._press("Undo")
+                if is_spoken and has_begun and written == wanted[: len(written)] == self._last:
+                    yield from self._press("Undo")  # too soon, so it takes that back
                 else:
+                    self._last = written = [] if is_spoken else written
                     yield from self._next_step(wanted, written)
 
     def _next_step(self, wanted: list[str], written: list[str]) -> Errand:

@@ -66,15 +66,15 @@ def test_confirmed_looks_remove_an_offset():
     rig = MadeUpRig(scatter_mm=10, habits=PLAIN, rate_hz=15)
     rig.eyes.offset_mm = (-15, 12)
     rig.clicks(25)
-    assert rig.stage.drift.offset_mm == pytest.approx((15, -12), abs=7)
+    assert rig.stage.drift.shift_mm((0, 0)) == pytest.approx((15, -12), abs=7)
 
 
 @given(st.floats(-500, 500), st.floats(-500, 500), st.floats(0, 1e5))
 def test_no_single_wrong_look_pulls_the_gaze_far(x, y, after_s):
     drift = Drift(error_mm=20)
-    drift.learn(0, (0, 0))
-    drift.learn(after_s, (x, y))
-    assert math.hypot(*drift.offset_mm) < 5
+    drift.learn(0, (0, 0), (0, 0))
+    drift.learn(after_s, (1, -1), (x, y))
+    assert math.hypot(*drift.shift_mm((1, -1))) < 5
 
 
 @given(st.integers(0, 40), st.sampled_from([2, 4, 6, 8, 10]))

@@ -133,6 +133,11 @@ class Voice:
     def choose(self, language: str, voice: str | None, rate_wpm: int) -> None:
         self._choice = language, voice, rate_wpm
 
+    def warm_up(self) -> None:
+        """So that the first sentence starts at once, and `trouble` is known by then."""
+        if self._speech is None:
+            self.say("")
+
     def say(self, text: str) -> None:
         if self._texts.qsize() < MOST_WAITING:
             self._texts.put(text)
@@ -144,7 +149,8 @@ class Voice:
             try:
                 voice = best_voice(speech.voices(), language, name)
                 self.trouble = None
-                speech.speak(text, voice, rate_wpm)
+                if text:
+                    speech.speak(text, voice, rate_wpm)
             except GazelineError as error:
                 self.trouble = str(error)
             speech.close()

@@ -71,8 +71,13 @@ class Stage:
         """For when the profile has changed at a stroke."""
         self._drift = None
 
+    def _place(self, point: Point) -> Point:
+        """From -1 to 1."""
+        (x, y), (width, height) = self.held_to_screen(point), self.screen.size_px
+        return 2 * x / width - 1, 2 * y / height - 1
+
     def without_drift(self, gaze: Point) -> Point:
-        x, y = self._drift.offset_mm if self._drift else (0, 0)
+        x, y = self._drift.shift_mm(self._place(gaze)) if self._drift else (0, 0)
         return gaze[0] + self.px(x), gaze[1] + self.px(y)
 
     def confirm(self, target: Point, moment: Moment) -> None:
@@ -80,7 +85,7 @@ class Stage:
         if moment.stay and moment.point:
             x, y = ((target[n] - moment.stay.point[n]) / self.px(1) for n in range(2))
             weight = min(moment.stay.for_s / SETTLED_S, 1)
-            self.drift.learn(moment.tick.time_s, (x, y), weight)
+            self.drift.learn(moment.tick.time_s, self._place(target), (x, y), weight)
 
     def use(self, settings: Settings) -> None:
         self.settings, self.tracker.eyes = settings, settings.eyes

@@ -46,11 +46,16 @@ class Draft:
     def add(self, piece: str) -> None:
         if not self.is_full:
             self.memory.change(draft=(*self.pieces, piece), spelling="")
+            self._finished = ()
 
     def add_spelled(self, word: str) -> None:
         self.add(word)
         if self.language.add_word(word) is not None:
             self.memory.note_word(word)
+
+    @property
+    def last_finished(self) -> str:
+        return joined(self._finished)
 
     @property
     def can_undo(self) -> bool:

@@ -88,6 +88,8 @@ class Keyboard:
             cells = self._top_row()
             sentence = f"{draft.text} {'•' * len(self._moments)}".strip()
             hint = "The sentence is full." if draft.is_full else "" if sentence else HINT
+            if draft.last_finished and not sentence:
+                sentence = f"“{draft.last_finished}”"
             choice = Choice(stage, layout.board(cells, sentence, hint))
             best = cells[1] if self._moments else None
             bubble = layout.bubble(best, self._moments[-1]) if best else None

@@ -12,7 +12,7 @@ from gazeline.interact.stage import Stage
 from gazeline.interact.view import Box, Button, Caption, View
 
 LETTERS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
-ROW_OF_HEIGHT, KEYS_FROM, TOP_OF_HEIGHT, REST_AT = 0.135, 0.595, 0.19, 0.39
+ROW_OF_HEIGHT, KEYS_FROM, TOP_OF_HEIGHT, REST_AT = 0.135, 0.595, 0.19, 0.41
 APART_SCATTERS, LEAST_APART_MM, MOST_BUTTONS = 3.8, 70.0, 6
 ODDS = 4.0
 """Low, since a wrong word is undone by one look."""

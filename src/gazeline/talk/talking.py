@@ -18,7 +18,7 @@ from gazeline.talk.outlets import Outlets
 from gazeline.talk.settings import TalkSettings
 from gazeline.talk.spelling import spell
 
-SHOWN_S, UNSPOKEN_SHOWN_S, LETTER_READ_S = 0.7, 4.0, 0.06
+SHOWN_S, UNSPOKEN_SHOWN_S, LETTER_READ_S = 1.5, 4.0, 0.06
 SEEN_ARRIVING_S = 1.5
 RECENT = 9
 SIGNS = ["?", ",", ".", "!"]
@@ -67,6 +67,7 @@ class Talk:
     def home(self, others: Sequence[Cell], leave: str) -> Flow[str]:
         """Until CLOSE, or the key of one of the `others`, is chosen."""
         basics = phrases.BASICS[self.settings.language]
+        self.outlets.voice.warm_up()
         own: dict[str, Callable[[], Flow[object]]] = {
             "yes": lambda: self.say(basics.yes),
             "no": lambda: self.say(basics.no),
@@ -110,7 +111,7 @@ class Talk:
         if key and key != CLOSE:
             yield from self.say(texts[int(key)])
 
-    def say(self, text: str) -> Flow[None]:
+    def say(self, text: str, shown_s: float = SHOWN_S) -> Flow[None]:
         """It is shown too; without a voice, for long enough to be read."""
         stage, voice = self._stage, self.outlets.voice
         voice.say(text)
@@ -118,7 +119,8 @@ class Talk:
         large = page().plus(
             Caption(Box.around(stage.whole.centre, *stage.at((0.94, 0.7))), text, is_large=True)
         )
-        yield from wait(large, SHOWN_S)
+        if shown_s:
+            yield from wait(large, shown_s)
         if voice.trouble:
             yield from wait(
                 large.plus(Banner(voice.trouble)), UNSPOKEN_SHOWN_S + LETTER_READ_S * len(text)
@@ -136,7 +138,7 @@ class Talk:
             if key == "home":
                 return
             if key == SPEAK:
-                yield from self.say(draft.finish())
+                yield from self.say(draft.finish(), shown_s=0)  # the keyboard shows it
             elif key == SPELL:
                 yield from spell_into(self._stage, draft)
             elif key == "send" and (yield from self._send(f"{draft.text} ")):
