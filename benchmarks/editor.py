@@ -34,9 +34,9 @@ def xdotool(*words: object) -> str:
 
 
 @contextmanager
-def editor_on_desktop() -> Iterator[str]:
+def editor_on_desktop(text: str) -> Iterator[str]:
     """Its window's number."""
-    Path("notes.txt").write_text(Path(__file__).read_text())
+    Path("notes.txt").write_text(text)
     quiet = {"stderr": subprocess.DEVNULL, "env": os.environ | {"GSETTINGS_BACKEND": "memory"}}
     with (
         subprocess.Popen(["openbox"], **quiet) as manager,
@@ -92,7 +92,9 @@ def main() -> None:
         os.environ |= {"GAZELINE_HOME": scratch, "HOME": scratch}
         os.chdir(scratch)
         who.setup.save(Path("setup.toml"))
-        with editor_on_desktop() as window:
+        with editor_on_desktop(
+            "Dear Ada,\n\nThank you for your letter. I am writing this with my eyes.\n"
+        ) as window:
             errand = pick_new(User(eyes, who.screen.size_px), window, options.tries, times_s)
             drive(run_pointer, Launch(eyes, Path("setup.toml"), model=options.model), errand)
     in_time = sum(time_s is not None and time_s < AIM_S for time_s in times_s)

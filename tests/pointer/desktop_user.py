@@ -1,6 +1,6 @@
 """Run by the X11 and Wine tests: a command's real windows, with the replay user as the camera.
 
-python desktop_user.py first-run|errands|calibrate|validate|recentre|quick PERSON
+python desktop_user.py first-run|errands|talk|calibrate|validate|recentre|quick PERSON
 """
 
 import random
@@ -11,11 +11,12 @@ from errands import User, is_armed
 from on_desktop import drive, pass_time, watching
 from people import TWIN, person
 from replay import ReplayUser
+from typing_errands import Writer
 
 from gazeline.app import launch
-from gazeline.app.hands_free import run_pointer
+from gazeline.app.hands_free import run_pointer, run_talk
 from gazeline.cli.main import main as gazeline
-from gazeline.interact.view import Banner, Button, Tab, Zoom
+from gazeline.interact.view import Backdrop, Banner, Button, Caption, Tab, Zoom
 from gazeline.personal import home
 
 CLICK, DRAG_FROM, DRAG_TO = (400, 300), (300, 500), (800, 250)
@@ -62,6 +63,13 @@ def first_run():
     print("resumed", flush=True)
 
 
+def talk():
+    yield from Writer(user).write("I would like a café")
+    yield from user.until(lambda view: view.find(Caption).title.startswith("I would"), "undo")
+    yield from user.until(lambda view: not view.find(Backdrop), "send")
+    yield from pass_time(3)
+
+
 def look_at_dot_or_block(view):
     blue = [button for button in view.all(Button) if button.tone == "blue"]
     if blue:
@@ -72,6 +80,13 @@ def look_at_dot_or_block(view):
 
 def main():
     what = sys.argv[1]
+    if what == "talk":
+        drive(
+            run_talk,
+            launch.Launch(eyes, Path("setup.toml"), home.profile_path(), str(TWIN)),
+            talk(),
+        )
+        return
     if what in ("first-run", "errands"):
         profile = None if what == "first-run" else home.profile_path()
         options = launch.Launch(eyes, Path("setup.toml"), profile, str(TWIN))

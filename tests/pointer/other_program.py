@@ -15,6 +15,9 @@ class Receiver(QWidget):
     def mousePressEvent(self, event):
         note("down", *event.globalPosition().toTuple())
 
+    def keyPressEvent(self, event):
+        note("key", event.text() or event.key(), event.modifiers().value)
+
     def mouseReleaseEvent(self, event):
         note("up", *event.globalPosition().toTuple())
 
@@ -22,6 +25,7 @@ class Receiver(QWidget):
 app = QApplication([])
 receiver = Receiver()
 receiver.showFullScreen()
+receiver.activateWindow()
 app.processEvents()
 note("ready")
 app.exec()

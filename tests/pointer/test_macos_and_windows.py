@@ -39,6 +39,15 @@ class Quartz:
     def CGEventCreateScrollWheelEvent(self, source, unit, wheels, up):
         return [unit, up]
 
+    def CGEventCreateKeyboardEvent(self, source, code, down):
+        return [code, down]
+
+    def CGEventSetFlags(self, event, flags):
+        event.append(flags)
+
+    def CGEventKeyboardSetUnicodeString(self, event, units, text):
+        event += [units, text]
+
     def CGEventPost(self, tap, event):
         self.posted.append(event)
 
@@ -92,6 +101,16 @@ def test_on_macos_the_switch_is_polled_and_a_held_key_is_one_press(macos):
     key.close()
     assert not key.pressed()
     keyboard.Listener.assert_not_called()
+
+
+def test_on_macos_text_goes_as_characters_and_command_is_let_go(macos):
+    keys = macos.MacKeys()
+    keys.type("😀")
+    keys.press("paste")
+    assert macos.Quartz.posted == [
+        *([0, down, 0, 2, "😀"] for down in (True, False)),
+        *([9, True, "FlagMaskCommand"], [9, False, 0]),
+    ]
 
 
 def test_a_retina_screen_is_measured_in_pixels(macos, monkeypatch):

@@ -23,6 +23,7 @@ from gazeline import GazelineError
 from gazeline.desktop import portal, portal_bus
 from gazeline.desktop.backends import diagnosis, open_backend
 from gazeline.desktop.mouse import Placement
+from gazeline.desktop.typist import Typist
 
 BUS = """<busconfig><type>session</type><listen>unix:tmpdir=/tmp</listen><policy context="default">
 <allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy></busconfig>"""
@@ -34,6 +35,7 @@ SIGNATURES = {
     "SelectSources": "oa{sv}",
     "Start": "osa{sv}",
     "Screenshot": "sa{sv}",
+    "NotifyKeyboardKeysym": "oa{sv}iu",
     "Inhibit": "sua{sv}",
     "Close": None,
     "GetActive": None,
@@ -104,7 +106,9 @@ class MockPortal:
         results = {
             "CreateSession": {"session_handle": ("s", "/session/1")},
             "Start": {
-                "devices": ("u", 2),
+                "devices": self.called("SelectDevices")[-1][1]["types"]
+                if method == "Start"
+                else None,
                 "streams": ("a(ua{sv})", monitors),
                 "restore_token": ("s", f"token{len(self.calls)}"),
             },
@@ -196,3 +200,18 @@ def test_a_stream_with_no_place_is_the_monitor_in_use_and_another_monitors_is_no
     assert portal.stream_for(SCALED[0], SCALED, [unplaced]) is unplaced
     with pytest.raises(GazelineError, match="was not shared"):
         portal.stream_for(SCALED[0], SCALED, [elsewhere])
+
+
+def test_keys_ask_for_the_keyboard_alone_and_only_when_first_sent(bus):
+    mock = MockPortal()
+    with closing(Typist()) as typist:
+        assert mock.calls == []
+        typist.type("é你")
+        typist.press("paste")
+        until(lambda: len(mock.called("NotifyKeyboardKeysym")) == 8)
+    assert mock.called("SelectDevices")[0][1]["types"] == ("u", 1)
+    assert mock.called("SelectSources") == []
+    assert [body[2:] for body in mock.called("NotifyKeyboardKeysym")] == [
+        *((keysym, down) for keysym in (0xE9, 0x1004F60) for down in (1, 0)),
+        *((0xFFE3, 1), (ord("v"), 1), (ord("v"), 0), (0xFFE3, 0)),
+    ]

@@ -126,3 +126,24 @@ def test_the_supervised_command_starts_and_takes_flags(python, received, p00, pr
             subprocess.run([*point, "--press"], **PIPES)
         run(*point, "--quit")
         assert pointer.wait(30) == 0
+
+
+TYPING = """
+from gazeline.desktop.typist import Typist
+typist = Typist()
+typist.type("Caf\\xe9 \\u4f60")
+for key in ("enter", "backspace", "left", "copy"):
+    typist.press(key)
+typist.type("x")
+typist.close()
+assert typist.trouble is None, typist.trouble
+"""
+
+
+def test_typed_text_and_keys_reach_another_program(python, received):
+    run(*python, write("typing_test.py", TYPING))
+    left, control = 0x1000012, 0x1000021
+    while len(received()) < 12:
+        time.sleep(0.1)
+    assert [key for _, key, _ in received()] == [*"Café 你\r\b", left, control, "\x03", "x"]
+    assert received()[-1][-1] == 0  # no modifier is left held

@@ -155,7 +155,8 @@ class Choice:
         if is_sure:  # a long label is not chosen by being read
             to_read_s = READING_WORD_S * min(max(len(self._under[0].label.split()) - 2, 0), 6)
             self._sure.duration_s = stage.settings.dwell_s + to_read_s
-        has_dwelt = self._sure.update(moment.time_s, under if is_sure else None)
+        elsewhere = None if under is None or self._under[:1] == self._sure.thing else ()
+        has_dwelt = self._sure.update(moment.time_s, under if is_sure else elsewhere)
         has_lingered = self._unsure.update(moment.time_s, None if is_sure else under)
         self.in_doubt = self._under if has_lingered else ()
         if not (is_sure and (has_dwelt or moment.pressed)):

@@ -65,6 +65,8 @@ class Drift:
             )
             self._terms_mm[axis] += gain * surprise[axis]
             covariance -= np.outer(gain, shared)
+        # Looks that overshoot an edge's button are confirmed more often, and must not shrink it.
+        self._terms_mm[:, 1] = self._terms_mm[:, 1].clip(0)
         # Only near looks get confirmed, which hides the worst; the cut-off takes about a tenth.
         squared = self.scatter_mm**2
         squared += weight * (1.1 * length_mm**2 / 2 - squared) / SCATTER_MEMORY

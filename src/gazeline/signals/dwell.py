@@ -11,8 +11,9 @@ GRACE_S = 0.3
 class Dwell(Generic[T]):
     """Only time between two samples on the thing counts, so nothing accrues unseen.
 
-    A short absence holds the progress; a longer one starts again. Once it has fired, the gaze
-    must settle elsewhere before the same thing can fire again.
+    A short absence holds the progress; a longer one starts again. `grace_s` is that limit
+    while nothing is seen. Once it has fired, the gaze must settle elsewhere before the same thing
+    can fire again.
     """
 
     def __init__(
@@ -40,7 +41,7 @@ class Dwell(Generic[T]):
         if thing is None or self.thing is None or not self._same(thing, self.thing):
             if self._away_since_s is None:
                 self._away_since_s = time_s
-            gone = time_s - self._away_since_s >= self._grace_s
+            gone = time_s - self._away_since_s >= (self._grace_s if thing is None else GRACE_S)
             if gone:
                 self._held_s = 0.0
             has_claim = self.thing is not None and (self._spent or self._held_s > 0.1)

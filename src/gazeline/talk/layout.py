@@ -14,10 +14,10 @@ from gazeline.interact.view import Box, Button, Caption, View
 LETTERS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 ROW_OF_HEIGHT, KEYS_FROM, TOP_OF_HEIGHT, REST_AT = 0.135, 0.595, 0.19, 0.41
 APART_SCATTERS, LEAST_APART_MM, MOST_BUTTONS = 3.8, 70.0, 6
-ODDS = 4.0
+ODDS = 3.0
 """Low, since a wrong word is undone by one look."""
 LETTER_DWELLS, LEAST_LETTER_S = 0.26, 0.18
-HIGHEST_LETTER = 0.36
+HIGHEST_LETTER = 0.4
 PLAINLY_KEYS_FROM = 0.53
 BUBBLE = (0.16, 0.1)
 KEY, BEST = "key ", "best word"
