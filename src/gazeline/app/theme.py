@@ -4,7 +4,8 @@
 BACKDROP, PANEL, EDGE = "#2b333f", "#11161d", "#7f8ca0"
 INK, SOFT_INK, ACCENT, MARKER = "#ffffff", "#cfd8e3", "#ffd23f", "#ff2d2d"
 FILLING, GOOD, ALARM = "#27497c", "#0b5d46", "#a11d21"
-TONES = {"plain": PANEL, "on": GOOD, "grey": "#8a8f98", "blue": "#1558e0", "green": "#16a34a"}
+TONES = {"plain": PANEL, "on": GOOD, "alarm": ALARM}
+TONES |= {"grey": "#8a8f98", "blue": "#1558e0", "green": "#16a34a"}
 STYLE = f"""
 QWidget {{ background: {BACKDROP}; color: {INK}; font-size: 16px; }}
 QComboBox, QLineEdit, QSpinBox, QPlainTextEdit {{

@@ -8,7 +8,7 @@ from gazeline.core.points import Point
 from gazeline.interact.buttons import button_at
 from gazeline.interact.flow import Flow, Moment
 from gazeline.interact.stage import Stage
-from gazeline.interact.view import Box, Button, Caption, View, page
+from gazeline.interact.view import Box, Button, Caption, Tone, View, page
 from gazeline.signals.dwell import Dwell
 from gazeline.signals.steadiness import LONGEST_BLINK_S, Stay
 
@@ -31,9 +31,10 @@ class Cell:
     label: str
     detail: str = ""
     icon: str = ""
+    tone: Tone = "plain"
 
     def in_box(self, box: Box) -> Button:
-        return Button(key=self.key, box=box, label=self.label, detail=self.detail, icon=self.icon)
+        return Button(box=box, **vars(self))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,7 +9,7 @@ from typing import Literal, TypeVar
 from gazeline.core.arrays import Image
 from gazeline.core.points import Point
 
-Tone = Literal["plain", "on", "grey", "blue", "green"]
+Tone = Literal["plain", "on", "alarm", "grey", "blue", "green"]
 
 
 @dataclass(frozen=True)

@@ -101,6 +101,10 @@ class Decoder:
         begun = np.einsum("kw,kw->w", states, self._is_inside[1:])
         return chances * (finished + self._unfinished * begun)
 
+    def latest_key(self, number: int) -> str:
+        """The one that the last look was at, if this is the word."""
+        return ALPHABET[self._keys[1 + int(self._states[1:, number].argmax()), number]]
+
     def best(self, chances: Array, count: int) -> list[int]:
         """The numbers of the likeliest words."""
         chances = self.weigh(chances)

@@ -92,7 +92,9 @@ class Keyboard:
                 sentence = f"“{draft.last_finished}”"
             choice = Choice(stage, layout.board(cells, sentence, hint))
             best = cells[1] if self._moments else None
-            bubble = layout.bubble(best, self._moments[-1]) if best else None
+            bubble = None
+            if best:
+                bubble = layout.bubble(best, self._keys[self._decoder.latest_key(self._offered[0])])
             moment = yield layout.with_keys(choice.view, self._keys).plus(bubble)
             if not self._moments:
                 layout.disregard(moment)

@@ -65,11 +65,13 @@ class Layout:
             *(Button(key=KEY + sign, box=box, label=sign) for sign, box in keys.items())
         )
 
-    def bubble(self, best: Cell, look: Moment) -> Button:
-        """The best word so far, right where the eyes are."""
+    def bubble(self, best: Cell, key: Box) -> Button:
+        """The best word so far, on the key that the eyes are on if it is the right one.
+
+        At the measured gaze it would be off by the error, and would draw the eyes away.
+        """
         (width, height), size = self._stage.screen.size_px, self._stage.at(BUBBLE)
-        room = Box(size[0] / 2, 0, width - size[0], height - size[1] / 2)
-        box = Box.around(room.nearest(look.point or (0, 0)), *size)
+        box = Box.around(Box(size[0] / 2, 0, width - size[0], height).nearest(key.centre), *size)
         return Button(key=BEST, box=box, label=best.label, tone="on")
 
     @property

@@ -8,7 +8,7 @@ from gazeline.desktop.typist import KeyName
 from gazeline.interact.choosing import CLOSE, Cell, Pages, confirm
 from gazeline.interact.flow import Flow, wait
 from gazeline.interact.stage import Stage
-from gazeline.interact.view import Banner, Box, Caption, View, page
+from gazeline.interact.view import Banner, Box, Caption, Tone, View, page
 from gazeline.talk import phrases
 from gazeline.talk.call import Call
 from gazeline.talk.draft import Draft
@@ -22,12 +22,13 @@ SHOWN_S, UNSPOKEN_SHOWN_S, LETTER_READ_S = 1.5, 4.0, 0.06
 SEEN_ARRIVING_S = 1.5
 RECENT = 9
 SIGNS = ["?", ",", ".", "!"]
+TONES: dict[str, Tone] = {"yes": "on", "call": "alarm"}
 KEY_LABELS = {"esc": "Esc", "left": "Left arrow", "right": "Right arrow"}
 KEY_LABELS |= {"up": "Up arrow", "down": "Down arrow"}
 
 
 def cell(key: str, label: str) -> Cell:
-    return Cell(key=key, label=label, icon=key)
+    return Cell(key=key, label=label, icon=key, tone=TONES.get(key, "plain"))
 
 
 class Talk:
