@@ -9,6 +9,7 @@ import pytest
 from gazeline.interact.settings import Settings
 
 PANEL = """
+import sys
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from made_up_user import MadeUpRig
@@ -16,7 +17,8 @@ from gazeline.app import desktop
 from gazeline.app.controls import Controls
 from talk_rig import noted_talk
 from gazeline.app.window import Window
-from gazeline.interact.view import Target
+from gazeline.interact.view import Caption, Target
+from gazeline.talk.conductor import TalkAlone
 from gazeline.sources.live import Outage
 
 rig = MadeUpRig()
@@ -32,6 +34,12 @@ print(panel.words.text())
 QTest.keyClick(panel.boxes["dwell_s"], Qt.Key.Key_Down)
 panel.buttons["recentre"].click()
 print(controls.step(rig.tick()).find(Target).point, panel.isVisible())
+
+controls = Controls(TalkAlone(rig.stage, talk := noted_talk(rig.stage), print), talk, window)
+controls.hear("panel")
+print(len(controls.step(rig.tick()).things))
+sys.modules[Controls.__module__].LEFT_ALONE_S = 0
+print(controls.step(rig.tick()).find(Caption).title)
 """
 DELAY = """
 import time
@@ -70,6 +78,8 @@ def test_the_panel_pauses_says_what_it_sees_changes_a_setting_and_recentres(run_
         "Pause False",
         "<b>Camera 0</b> stopped.",
         "(640.0, 400.0) False",
+        "0",  # Talk makes way for the panel,
+        "Talk 1 of 3",  # but not once it is left alone
     ]
     assert Settings.load().dwell_s == 1.2
 

@@ -2,8 +2,10 @@
 
 import stat
 import sys
+import tempfile
 import time
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -141,7 +143,7 @@ def test_the_sentence_survives(trouble):
     assert rig.view.find(Caption).title == "I am very"
 
 
-def test_the_history_is_private_and_can_be_erased(gazeline):
+def test_the_history_is_private_and_can_be_erased(gazeline, monkeypatch):
     rig = Talking()
     typing(rig, rig.talk, ["my secret plan"])
     assert "secret" in rig.stored()
@@ -151,8 +153,10 @@ def test_the_history_is_private_and_can_be_erased(gazeline):
     assert (rig.stored(), rig.talk.draft.recent(5)) == ("", [])
     typing(rig, rig.talk, ["my secret plan"])
     rig.talk.close()
+    monkeypatch.setattr(tempfile, "tempdir", str(Path.cwd()))
+    left_by_a_crash = write("gazeline-speech-1/sentence.wav", "sound")
     gazeline("talk", "--erase")
-    assert rig.stored() == ""
+    assert (rig.stored(), left_by_a_crash.exists()) == ("", False)
 
 
 @pytest.mark.parametrize("content", ["{", '{"format_version": 2, "draft": ["mine"]}'])
@@ -171,7 +175,9 @@ def test_private_mode_keeps_shows_and_speaks_nothing():
         shown |= {rig.view.find(Caption).title}
     rig.eyes.jump_to((1150, 70))
     rig.wait(1.5)
-    rig.pick("yes").wait(3)
+    rig.eyes.jump_to((640, 400))
+    rig.wait(11)  # with no answer, it is still there
+    rig.pick("done", "yes").wait(3)
     assert (rig.sent, rig.said, rig.stored()) == (["qm"], [], "")
     assert shown == {"Private: •_", "Private: ••_"}
 
@@ -269,14 +275,52 @@ def test_the_call_runs_the_command_with_no_shell_and_goes_on_until_it_is_ended(b
     assert Path("rung").read_text() == "$HOME;C:\\bell"
 
 
-def test_a_call_goes_on_after_a_crash_and_a_missing_command_does_not_stop_it():
+@pytest.mark.parametrize("after_s", [1, 5], ids=["counting down", "sounding"])
+def test_a_call_goes_on_after_a_crash_and_a_missing_command_does_not_stop_it(after_s):
     TalkSettings(call_command=("gone",)).save()
     rig = Talking().pick("call")
-    rig.wait(5)
-    assert "could not be run" in rig.view.find(Banner).text
-    crashed = rig.talk
+    rig.wait(after_s)
+    rig.talk.close()  # as when an exception unwinds
     rig.restart()
-    assert rig.talk.call.is_sounding and crashed.call.is_sounding
+    rig.wait(5)
+    assert rig.talk.call.is_sounding
+    assert bool(rig.view.find(Banner)) == (after_s == 1)  # the command is tried once in all
+    rig.talk.call.end()
+    rig.restart()
+    assert not rig.talk.call.is_under_way
+
+
+def test_a_finger_works_the_pages_and_the_keys_with_no_camera(monkeypatch):
+    rig, clock = Talking(), count()
+    monkeypatch.setattr(time, "perf_counter", lambda: next(clock) / 4)
+
+    def touch(label):
+        for _ in range(10):
+            rig.view = rig.conduct(Outage("Camera 0 stopped."))
+        (button, *_) = [button for button in rig.view.all(Button) if button.label == label]
+        hands = Hands(clicked=button.box.centre)
+        step_with_call(rig.controller, rig.talk, Outage("Camera 0 stopped."), False, hands)
+
+    for label in ("Yes", "Keyboard", *"water", "Water", "Speak"):
+        touch(label)
+    assert rig.said == ["Yes", "Water"]
+
+
+def test_a_faulty_file_of_settings_is_named_and_costs_no_voice():
+    write(TalkSettings.path(), '{"rate_wpm": 60}')
+    rig = Talking()
+    assert "rate_wpm" in rig.view.find(Caption).text
+    assert rig.pick("yes").said == ["Yes"]
+
+
+def test_a_name_keeps_its_capital_and_an_undone_word_is_forgotten():
+    draft = Talking().talk.draft
+    for word in ("Rose", "Mispeled"):
+        draft.add_spelled(word)
+    draft.undo()
+    chances = dict(zip(draft.language.words, draft.chances(), strict=True))
+    assert chances["Rose"] > chances["rose"] > chances["Mispeled"] == 0
+    assert draft.memory.history.words == ("Rose",)
 
 
 @pytest.mark.parametrize(

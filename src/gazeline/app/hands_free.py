@@ -109,6 +109,7 @@ def run(launch: Launch, with_pointer: bool) -> None:
         show_while(window, live, step, finish)
         if unplugged.is_set():
             raise MonitorLost
+        talk.call.end()
 
 
 run_pointer, run_talk = partial(run, with_pointer=True), partial(run, with_pointer=False)

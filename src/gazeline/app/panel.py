@@ -1,11 +1,13 @@
 """For a carer, by mouse or touch: can it see the user, the pause, recovery and the settings."""
 
+import math
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QPixmap, QScreen, QShowEvent
 from PySide6.QtWidgets import (
     QComboBox,
@@ -122,6 +124,30 @@ class Panel(QWidget):
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.is_open = False
+
+
+class Tending(QObject):
+    """When a hand last did something in a carer's window."""
+
+    SIGNS = (
+        QEvent.Type.MouseMove,
+        QEvent.Type.KeyPress,
+        QEvent.Type.TouchBegin,
+        QEvent.Type.FocusIn,
+    )
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.last_s = -math.inf
+
+    def watch(self, window: QWidget) -> None:
+        window.windowHandle().installEventFilter(self)
+        self.last_s = time.monotonic()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in self.SIGNS:
+            self.last_s = time.monotonic()
+        return False
 
 
 class Handle(QPushButton):

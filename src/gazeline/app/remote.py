@@ -15,8 +15,7 @@ LONGEST_WORD = 16
 
 
 def socket_name() -> str:
-    desk = f"{data_folder()}{os.environ.get('DISPLAY')}"
-    return f"gazeline-{hashlib.sha256(desk.encode()).hexdigest()[:12]}"
+    return f"gazeline-{hashlib.sha256(os.fsencode(data_folder().absolute())).hexdigest()[:12]}"
 
 
 def tell_running(word: str) -> bool:

@@ -18,7 +18,6 @@ from gazeline.study.plan import Plan
 from gazeline.study.results import Results
 from gazeline.study.sitting import Sitting, make_systems
 from gazeline.tracking.observation import Tick
-from gazeline.tracking.sample import Sample
 from gazeline.tracking.tracker import Tracker
 
 CAMERALESS_RATE_HZ = 60
@@ -28,7 +27,7 @@ WITHOUT_CAMERA = ("mouse", "udp", "openface-nn-udp")
 def clock() -> Iterator[Tick]:
     for frame in count():
         time.sleep(1 / CAMERALESS_RATE_HZ)
-        yield Tick(samples=(Sample(frame=frame, time_s=time.perf_counter(), status="no_face"),))
+        yield Tick.blank(time.perf_counter(), frame)
 
 
 def run_study(

@@ -49,7 +49,7 @@ def point(
     """Move and click the pointer with the eyes."""
     if at_login is not None:
         autostart.turn(at_login)
-        say(f"The pointer will {'' if at_login else 'not '}start at login.")
+        say(f"{'The pointer' if at_login else 'Neither the pointer nor Talk'} will start at login.")
     if assignments:
         Settings.load().with_changes(assignments).save()
         announce_settings()

@@ -65,7 +65,7 @@ def talk(
         announce_settings()
     if at_login is not None:
         autostart.turn(at_login, "talk")
-        say(f"Talk will {'' if at_login else 'not '}start at login.")
+        say(f"{'Talk' if at_login else 'Neither Talk nor the pointer'} will start at login.")
     if voices:
         list_voices()
     if erase:

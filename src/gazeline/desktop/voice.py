@@ -23,6 +23,7 @@ NO_VOICE = (
     else "There is no voice. Add one in the system's settings, under Speech."
 )
 FAILED = "The voice failed. Check the loudspeaker, or choose another voice."
+SCRATCH = "gazeline-speech-"
 MOST_WAITING = 4
 HANGS_AFTER_S, LONGEST_LETTER_S = 15.0, 0.3
 
@@ -66,7 +67,7 @@ class Speech:
 
     def __init__(self) -> None:
         # On Linux the sound passes through a file, which must not outlast the process.
-        self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        self._scratch = tempfile.TemporaryDirectory(prefix=SCRATCH, ignore_cleanup_errors=True)
         self._process = subprocess.Popen(
             [sys.executable, "-P", Path(__file__).with_name("speaker.py")],
             stdin=subprocess.PIPE,
@@ -99,6 +100,14 @@ class Speech:
         with self._process:
             self.stop()
         self._scratch.cleanup()
+
+
+def remove_stray_speech() -> None:
+    """What a crash in the middle of a sentence has left."""
+    for path in Path(tempfile.gettempdir()).glob(f"{SCRATCH}*/*.wav"):
+        with suppress(OSError):
+            if not path.parent.is_symlink():
+                path.unlink()
 
 
 def system_voices() -> list[SystemVoice]:

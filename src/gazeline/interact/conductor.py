@@ -1,6 +1,7 @@
 """What every hands-free application shares: a stack of flows, and what interrupts them."""
 
 import math
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -21,6 +22,7 @@ Command = Literal["pause", "resume", "recentre", "recalibrate", "practice", "tal
 LONGEST_WAIT_S = 30.0
 """Whoever comes back later does not expect an open menu, and might choose from it by mistake."""
 PAUSED_INTERVAL_S = 0.25
+IN_HAND_S = 10.0
 AWAKE_EVERY_S = 20.0
 NO_HANDS = Hands()
 
@@ -82,7 +84,7 @@ class Conductor:
         self._offering: Task | None = None
         self._has_profile = stage.tracker.profile is not None
         self._had_guest = self._has_seen_eyes = False
-        self._woken_s = -math.inf
+        self._woken_s = self._clicked_s = -math.inf
 
     def home(self) -> None:
         """Pushes the flow that runs when there is no other."""
@@ -108,11 +110,22 @@ class Conductor:
     def step(self, tick: Tick | Outage, switched: bool = False, hands: Hands = NO_HANDS) -> View:
         if isinstance(tick, Outage):
             self.keep_awake(False)
-            return self.held_up(f"{tick.reason} Trying again.")
-        moment = self.sense(tick, switched)
-        if hands.clicked:
-            moment = replace(moment or Moment(time_s=tick.time_s, tick=tick), clicked=hands.clicked)
-        return self.act(moment)
+            reason, tick = f"{tick.reason} Trying again.", Tick.blank(time.perf_counter())
+            if not self._is_in_hand(tick, hands):
+                return self.held_up(reason)
+            moment = None
+        else:
+            moment = self.sense(tick, switched)
+        if not self._is_in_hand(tick, hands):
+            return self.act(moment)
+        moment = moment or Moment(time_s=tick.time_s, tick=tick)
+        self.top().runner.step(replace(moment, clicked=hands.clicked))
+        return self.top().runner.view
+
+    def _is_in_hand(self, tick: Tick, hands: Hands) -> bool:
+        """Pages that a hand is working go on, with or without a face or a camera."""
+        self._clicked_s = tick.time_s if hands.clicked else self._clicked_s
+        return tick.time_s - self._clicked_s < IN_HAND_S
 
     def sense(self, tick: Tick, switched: bool) -> Moment | None:
         self.time_s = tick.time_s
@@ -141,7 +154,7 @@ class Conductor:
         elif moment and task.is_idle and self._is_lost(moment, task):
             self.suspend()
             self._offering = self.push(self._recover(moment), Activity.ADJUSTING)
-        elif fault and not (is_adjusting or self.is_paused or (moment and moment.clicked)):
+        elif fault and not (is_adjusting or self.is_paused):
             return self.held_up(fault).plus(gate.tab(self.stage, "Recentre"))
         if moment:
             self.top().runner.step(moment)

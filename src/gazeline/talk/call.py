@@ -22,12 +22,12 @@ from gazeline.talk.outlets import Outlets
 from gazeline.talk.phrases import BASICS
 from gazeline.talk.settings import TalkSettings
 from gazeline.tracking.observation import Tick
-from gazeline.tracking.sample import Sample
 
 log = logging.getLogger(__name__)
 COUNTDOWN_S = 4.0
 SPOKEN_EVERY_S = 6.0
 RESUMED_WITHIN_S = 120.0
+SOUNDING = "sounding"
 
 
 def under_way_path() -> Path:
@@ -42,11 +42,11 @@ class Call:
         self._stage, self._outlets, self._settings = stage, outlets, settings
         self._swinging, self._senses = Swinging(), Senses(stage)
         self._runner: Runner[None] | None = None
-        self._time_s = 0.0
         self.is_sounding = False
         path = under_way_path()
         if path.exists() and time.time() - path.stat().st_mtime < RESUMED_WITHIN_S:
-            self._runner = Runner(self._sound(runs_command=False))
+            has_sounded = path.read_text() == SOUNDING
+            self._runner = Runner(self._sound(runs_command=False) if has_sounded else self._call())
 
     @property
     def wants_every_frame(self) -> bool:
@@ -56,14 +56,23 @@ class Call:
         self._runner = self._runner or Runner(self._call())
 
     def end(self) -> None:
+        self.interrupt()
+        under_way_path().unlink(missing_ok=True)
+
+    def interrupt(self) -> None:
+        """The call goes on at the next start."""
         if self._runner:
             self._runner.close()
         self._runner = None
 
+    @property
+    def is_under_way(self) -> bool:
+        return self._runner is not None
+
     def step(self, tick: Tick | Outage, hands: Hands) -> View | None:
         """None while there is no call."""
         if isinstance(tick, Outage):
-            tick = Tick(samples=(Sample(frame=0, time_s=time.perf_counter(), status="no_face"),))
+            tick = Tick.blank(time.perf_counter())
         is_watching = self._settings().call_gesture and not tick.is_frozen
         if is_watching and self._swinging.update(tick.sample, self._stage.settings.pace):
             self.begin()
@@ -72,10 +81,11 @@ class Call:
         moment = self._senses.take(tick) or Moment(time_s=tick.time_s, tick=tick)
         view = self._runner.step(replace(moment, clicked=hands.clicked))
         if self._runner.is_finished:
-            self._runner = None
+            self.end()
         return view
 
     def _call(self) -> Flow[None]:
+        self._note_under_way()
         if (yield from self._count_down()):
             yield from self._sound()
 
@@ -137,7 +147,6 @@ class Call:
         finally:
             self.is_sounding = False
             outlets.alarm.stop()
-            under_way_path().unlink(missing_ok=True)
 
     def _ended_by_gaze(self) -> Flow[None]:
         stage = self._stage
@@ -157,7 +166,7 @@ class Call:
     def _note_under_way(self) -> None:
         try:
             under_way_path().parent.mkdir(parents=True, exist_ok=True)
-            under_way_path().touch()
+            under_way_path().write_text(SOUNDING if self.is_sounding else "")
         except OSError as error:  # the call goes on
             log.warning("%s: %s", under_way_path(), error.strerror)
 

@@ -11,9 +11,10 @@ MOST_PIECES = 300
 class Draft:
     def __init__(self, memory: Memory, code: LanguageCode) -> None:
         self.memory, self.language = memory, Language.load(code)
+        self._just_learned: set[str] = set()
         self._finished: tuple[str, ...] = ()
         for word in memory.history.words:
-            self.language.add_word(word)
+            self.language.add_word(word, keeps_capitals=True)
         for language, sentence in memory.history.sentences:
             if language == code:
                 self.language.learn(sentence)
@@ -50,8 +51,10 @@ class Draft:
 
     def add_spelled(self, word: str) -> None:
         self.add(word)
-        if self.language.add_word(word) is not None:
+        is_new = word not in self.memory.history.words
+        if is_new and self.language.add_word(word, keeps_capitals=True) is not None:
             self.memory.note_word(word)
+            self._just_learned.add(word)
 
     @property
     def last_finished(self) -> str:
@@ -63,6 +66,10 @@ class Draft:
 
     def undo(self) -> None:
         """With no word left, it brings back the sentence that was last finished."""
+        for word in self._just_learned.intersection(self.pieces[-1:]):
+            self._just_learned.remove(word)
+            self.language.forget_word(word)
+            self.memory.forget_word(word)
         self.memory.change(draft=self.pieces[:-1] if self.pieces else self._finished)
         self._finished = ()
 
@@ -71,7 +78,7 @@ class Draft:
         if text := self.text:
             self.language.learn(text)
             self.memory.note_sentence(self.language.code, text)
-            self._finished = self.pieces
+            self._finished, self._just_learned = self.pieces, set()
             self.memory.change(draft=())
         return text
 

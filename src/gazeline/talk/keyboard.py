@@ -98,7 +98,7 @@ class Keyboard:
             moment = yield layout.with_keys(choice.view, self._keys).plus(bubble)
             if not self._moments:
                 layout.disregard(moment)
-            while not layout.look_at_keys(moment, bool(self._moments)):
+            while not (look := layout.look_at_keys(moment, bool(self._moments))):
                 bubble = self._follow_last_look(moment, bubble)
                 if best and bubble and (bubble.progress >= 1 or moment.pressed):
                     return best.key
@@ -106,7 +106,7 @@ class Keyboard:
                     return key
                 moment = yield layout.with_keys(choice.view, self._keys).plus(bubble)
             if len(self._moments) < MOST_LOOKS:
-                self._add_look(moment)
+                self._add_look(look)
 
     def _follow_last_look(self, moment: Moment, bubble: Button | None) -> Button | None:
         """The bubble fills while that look lasts, and goes when it ends."""

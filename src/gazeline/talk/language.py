@@ -72,18 +72,32 @@ class Language:
     def number_of(self, word: str) -> int | None:
         return self._numbers.get(word.lower())
 
-    def add_word(self, word: str) -> int | None:
-        """None for one that has no letter, and so cannot be typed."""
-        if (number := self.number_of(word)) is None and keys_of(word):
-            number = self._numbers[word.lower()] = len(self.words)
+    def add_word(self, word: str, keeps_capitals: bool = False) -> int | None:
+        """None for one that has no letter, and so cannot be typed.
+
+        With `keeps_capitals`, a name such as Rose stands beside the common word.
+        """
+        number = self._numbers.get(word, self.number_of(word))
+        is_name = keeps_capitals and word != word.lower()
+        if keys_of(word) and (number is None or (is_name and self.words[number] != word)):
+            self._numbers[word.lower() if number is None else word] = len(self.words)
+            number = len(self.words)
             self.words.append(word)
             self._alone = np.append(self._alone, 0)
         if number is not None:
             self._own[number] += 1
         return number
 
+    def forget_word(self, word: str) -> None:
+        """Undoes one `add_word`."""
+        if (number := self._numbers.get(word, self.number_of(word))) is not None:
+            self._own -= Counter([number])
+
     def learn(self, sentence: str) -> None:
-        numbers = [self.add_word(word) for word in words_in(sentence, self.code)]
+        words = words_in(sentence, self.code)
+        if words and self.number_of(words[0]) is not None:
+            words[0] = words[0].lower()  # its capital tells nothing
+        numbers = [self.add_word(word) for word in words]
         for triple in triples_in([number for number in numbers if number is not None]):
             self._count(*triple, OWN_WEIGHT)
 

@@ -1,6 +1,7 @@
 """The keyboard's page: buttons along the top, the sentence to rest on, and the keys below."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -86,11 +87,13 @@ class Layout:
         """The look that is under way is not meant for a key."""
         self._taken = moment.stay.number if moment.stay else None
 
-    def look_at_keys(self, moment: Moment, is_mid_word: bool, hold_s: float = 0.0) -> bool:
-        """True once for each look that stays on the keys. Within a word, they reach higher."""
+    def look_at_keys(self, moment: Moment, is_mid_word: bool, hold_s: float = 0.0) -> Moment | None:
+        """Once for each look that stays on the keys, or click. Within a word, they reach higher."""
         stay, height = moment.stay, self._stage.screen.size_px[1]
+        if moment.clicked and moment.clicked[1] > KEYS_FROM * height:
+            return replace(moment, point=moment.clicked, stay=None)
         if not (moment.point and stay) or stay.number == self._taken:
-            return False
+            return None
         scatters, least = (1.9, 0.2) if is_mid_word else (1.3, 0.135)
         above_first_row = max(
             self._stage.px(scatters * self._stage.drift.scatter_mm) / height, least
@@ -98,6 +101,6 @@ class Layout:
         top = max(KEYS_FROM + ROW_OF_HEIGHT / 2 - above_first_row, HIGHEST_LETTER)
         hold_s = max(hold_s, self.letter_s)
         if moment.point[1] < top * height or (stay.for_s < hold_s and not moment.pressed):
-            return False
+            return None
         self._taken = stay.number
-        return True
+        return moment

@@ -10,6 +10,7 @@ import msgspec
 
 from gazeline.core.errors import GazelineError
 from gazeline.core.files import data_folder, read_record, write_json
+from gazeline.desktop.voice import remove_stray_speech
 
 log = logging.getLogger(__name__)
 MOST_SENTENCES, MOST_WORDS = 5000, 2000
@@ -36,7 +37,8 @@ def history_path() -> Path:
 def erase_history() -> None:
     """With the copies that were set aside, and any that a crash left half written."""
     for path in data_folder().glob("*talk-history*"):
-        path.unlink()
+        path.unlink(missing_ok=True)
+    remove_stray_speech()
 
 
 class Memory:
@@ -62,6 +64,9 @@ class Memory:
     def note_word(self, word: str) -> None:
         others = (other for other in self.history.words if other != word)
         self.change(words=(*others, word)[-MOST_WORDS:])
+
+    def forget_word(self, word: str) -> None:
+        self.change(words=tuple(other for other in self.history.words if other != word))
 
     def erase(self) -> None:
         self.history = History()

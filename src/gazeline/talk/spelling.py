@@ -38,7 +38,8 @@ def spell(
         keys, key = layout.keys(LAYERS[names[layer]]), None
         moment = yield layout.with_keys(choice.view, keys)
         layout.disregard(moment)
-        while not (key or layout.look_at_keys(moment, False, SIGN_DWELLS * stage.settings.dwell_s)):
+        look, hold_s = None, SIGN_DWELLS * stage.settings.dwell_s
+        while not (key or (look := layout.look_at_keys(moment, False, hold_s))):
             moment = yield layout.with_keys(choice.view, keys)
             key = choice.update(moment)
         if key == DONE:
@@ -47,7 +48,7 @@ def spell(
             layer = following
         elif key == DELETE:
             keep(word := word[:-1])
-        elif gaze := moment.point:
+        elif look and (gaze := look.point):
             near = sorted(keys, key=lambda sign: math.dist(keys[sign].centre, gaze))[:OFFERED]
             key = yield from Pages(stage, "Which one?", leave="Back").choose(
                 [Cell(key=SIGN + sign, label=sign) for sign in near], shown(word) + "_"

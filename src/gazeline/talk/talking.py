@@ -1,10 +1,12 @@
 """Talk's pages: home, phrases, what to do with a sentence, and keys for other programs."""
 
+import logging
 from collections.abc import Callable, Sequence
 from typing import cast, get_args
 
 from gazeline.core.errors import GazelineError
 from gazeline.desktop.typist import KeyName
+from gazeline.desktop.voice import remove_stray_speech
 from gazeline.interact.choosing import CLOSE, Cell, Pages, confirm
 from gazeline.interact.flow import Flow, wait
 from gazeline.interact.stage import Stage
@@ -18,6 +20,7 @@ from gazeline.talk.outlets import Outlets
 from gazeline.talk.settings import TalkSettings
 from gazeline.talk.spelling import spell
 
+log = logging.getLogger(__name__)
 SHOWN_S, UNSPOKEN_SHOWN_S, LETTER_READ_S = 1.5, 4.0, 0.06
 SEEN_ARRIVING_S = 1.5
 RECENT = 9
@@ -31,16 +34,28 @@ def cell(key: str, label: str) -> Cell:
     return Cell(key=key, label=label, icon=key, tone=TONES.get(key, "plain"))
 
 
+def hidden(secret: str) -> str:
+    return "Private: " + "•" * len(secret)
+
+
 class Talk:
     def __init__(self, stage: Stage, outlets: Outlets) -> None:
         self._stage, self.outlets, self.memory = stage, outlets, Memory()
         self._writing: tuple[Draft, Keyboard] | None = None
         self._said = ""
         self.settings = TalkSettings()
-        self.use(TalkSettings.load())
+        self._trouble = ""
+        self.reload()
+        remove_stray_speech()
         self.call = Call(stage, outlets, lambda: self.settings)
 
-    def use(self, settings: TalkSettings) -> None:
+    def reload(self) -> None:
+        """A faulty file must not cost the user their voice."""
+        try:
+            settings, self._trouble = TalkSettings.load(), ""
+        except GazelineError as error:
+            settings, self._trouble = self.settings, f"{error}. It is not in use."
+            log.warning("%s", self._trouble)
         self._writing = self._writing if settings.language == self.settings.language else None
         self.settings = settings
         self.outlets.voice.choose(settings.language, settings.voice, settings.rate_wpm)
@@ -50,7 +65,7 @@ class Talk:
         self._writing, self._said = None, ""
 
     def close(self) -> None:
-        self.call.end()
+        self.call.interrupt()
         self.memory.flush()
         self.outlets.close()
 
@@ -86,7 +101,7 @@ class Talk:
             cells += [cell("recent", "Said before"), *others, cell("keys", "Keys")]
             cells += [cell("private", "Private"), cell("erase", "Erase history")]
             pages = Pages(self._stage, "Talk", leave, is_leave_fixed=False)
-            key = yield from pages.choose(cells, note or self._said)
+            key = yield from pages.choose(cells, self._trouble or note or self._said)
             if key is None:  # back to the first page, where Yes and the call are
                 continue
             if key in own:
@@ -193,13 +208,11 @@ class Talk:
 
     def _in_private(self) -> Flow[None]:
         """For a password. It is shown as dots, and is neither spoken, learned nor saved."""
-        secret = yield from spell(
-            self._stage, "", lambda word: "Private: " + "•" * len(word), lambda word: None
-        )
-        if secret and (
-            yield from confirm(self._stage, "Send it to the program?", "•" * len(secret))
-        ):
-            yield from self._send(secret)
+        secret = ""
+        while secret := (yield from spell(self._stage, secret, hidden, keep=lambda word: None)):
+            is_wanted = yield from confirm(self._stage, "Send it to the program?", hidden(secret))
+            if is_wanted is False or (is_wanted and (yield from self._send(secret))):
+                return
 
     def _ask_to_erase(self) -> Flow[None]:
         if (yield from confirm(self._stage, "Erase all that was typed?", "Learned words go too.")):

@@ -43,6 +43,6 @@ def joined(pieces: Sequence[str]) -> str:
     """
     text = ""
     for before, piece in zip(["(", *pieces], pieces, strict=False):
-        is_tight = piece[0] in HANGS_ON or before[-1] in OPENS or ELISION.fullmatch(before)
+        is_tight = set(piece) <= set(HANGS_ON) or before[-1] in OPENS or ELISION.fullmatch(before)
         text += piece if is_tight else f" {piece}"
     return text

@@ -68,6 +68,11 @@ class Tick:
     is_frozen: bool = False
     """Live, it has the very same pixels as the frame before."""
 
+    @classmethod
+    def blank(cls, time_s: float, frame: int = 0) -> "Tick":
+        """For time to pass where there is no camera."""
+        return cls(samples=(Sample(frame=frame, time_s=time_s, status="no_face"),))
+
     @property
     def sample(self) -> Sample:
         """The user's, if they are in view."""
