@@ -9,7 +9,8 @@ from pathlib import Path
 
 from people import Person, person
 from replay import LIFELIKE, SLOW, ReplayUser
-from rig import ReplayRig
+from rig import ReplayRig, scratch_home
+from talk_rig import start_talk
 
 
 def arguments() -> argparse.Namespace:
@@ -28,15 +29,11 @@ def arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def main() -> None:
-    options = arguments()
+def measure(options: argparse.Namespace) -> dict:
     who, frame_px = Person(options.folder), (640, 360) if options.small else None
     habits, dwell_s = (SLOW, 2.2) if options.slow else (LIFELIKE, 0.8)
     rig = ReplayRig(who, options.model, options.rate, habits, options.seed, frame_px, dwell_s)
-    model = rig.stage.tracker.model
-    result = {
-        "person": who.name,
-        "model": model.name,
+    result = rig.facts() | {
         "first_run_s": round(rig.first_run_s),
         "calibrated_mm": rig.stage.tracker.profile.quality.error_mm,
     }
@@ -46,8 +43,16 @@ def main() -> None:
         result |= rig.commands(options.commands)
     if options.minutes:
         carer = options.carer and ReplayUser(person(options.carer), frame_px=frame_px)
-        result["unasked"] = rig.unarmed_day(60 * options.minutes, carer)
-    print(json.dumps(result, indent=None if options.json else 2))
+        begun, talk = [], start_talk(rig, is_alone=False)
+        talk.call.begin = lambda: begun.append(rig.eyes.time_s)
+        result["unasked"] = rig.unarmed_day(60 * options.minutes, carer) | {"calls": len(begun)}
+    return result
+
+
+def main() -> None:
+    options = arguments()
+    with scratch_home():
+        print(json.dumps(measure(options), indent=None if options.json else 2))
 
 
 if __name__ == "__main__":

@@ -1,8 +1,11 @@
 """The pointer in a closed loop with a user, on simulated time, and what is measured on it."""
 
 import math
+import os
+import tempfile
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import cycle
 
@@ -26,6 +29,14 @@ from gazeline.tracking.observation import Tick
 
 GIVES_UP_S = 60.0
 COMMANDS = ["double", "right", "drag", "scroll", "pause", "recentre", "keep", "settings"]
+
+
+@contextmanager
+def scratch_home() -> Iterator[None]:
+    """So that no settings or history go in, or stay behind."""
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["GAZELINE_HOME"] = scratch
+        yield
 
 
 @dataclass
@@ -177,7 +188,6 @@ class ReplayRig(Rig):
     ) -> None:
         eyes = ReplayUser(person, rate_hz, seed, habits, frame_px)
         super().__init__(eyes, Stage(Tracker(person.setup, model=model), Settings(dwell_s=dwell_s)))
-        self.stage.save = lambda settings: None
         self.live, self.in_view = LiveTracking(self.stage.tracker, eyes), eyes
         self.frozen: Frame | None = None
         self.first_run_s = 0.0
@@ -186,6 +196,12 @@ class ReplayRig(Rig):
             self.first_run_s += self.run(self.user.first_run(), most_s=600)
             if self.first_run_s > 900:
                 raise SystemExit(f"{person.name} could not be calibrated.")
+
+    def facts(self) -> dict:
+        """A figure for someone whom the model has learned from flatters it."""
+        name, model = self.eyes.person.name, self.stage.tracker.model
+        is_seen = name in model.manifest.training_people
+        return {"person": name, "model": model.name, "trained_on_them": is_seen}
 
     def tick(self) -> Tick | None:
         frame = self.eyes.frame()

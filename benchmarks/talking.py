@@ -5,15 +5,13 @@ python benchmarks/talking.py MPIIFaceGaze/p00 --phrases dev.txt --model benchmar
 
 import argparse
 import json
-import os
 import random
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 
 from people import Person
 from replay import LIFELIKE
-from rig import ReplayRig
+from rig import ReplayRig, scratch_home
 from talk_rig import calls, start_talk, typing
 
 
@@ -35,7 +33,7 @@ def measure(options: argparse.Namespace) -> dict:
     who, habits = Person(options.folder), replace(LIFELIKE, stray_mm=options.stray_mm)
     rig = ReplayRig(who, options.model, options.rate, habits, options.seed)
     talk = start_talk(rig)
-    result = {"person": who.name, "model": rig.stage.tracker.model.name}
+    result = rig.facts()
     if options.phrases:
         lines = options.phrases.read_text(encoding="utf-8-sig").splitlines()
         messages = [line for line in lines if any(map(str.isalnum, line))]
@@ -49,8 +47,7 @@ def measure(options: argparse.Namespace) -> dict:
 
 def main() -> None:
     options = arguments()
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ["GAZELINE_HOME"] = scratch  # no history goes in, or stays behind
+    with scratch_home():
         print(json.dumps(measure(options), indent=None if options.json else 2))
 
 

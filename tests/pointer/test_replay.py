@@ -31,8 +31,10 @@ from gazeline.tracking.live import LiveTracking
 
 
 @pytest.fixture(scope="module")
-def calibrated(p00):
-    rig = ReplayRig(p00, TWIN, rate_hz=15)
+def calibrated(p00, tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GAZELINE_HOME", str(tmp_path_factory.mktemp("home")))
+        rig = ReplayRig(p00, TWIN, rate_hz=15)
     return rig, rig.stage.tracker.profile
 
 

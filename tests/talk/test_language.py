@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from made_up_user import made_up_stage
 
-from gazeline.talk.decoding import ALPHABET, Decoder
+from gazeline.talk.decoding import ALPHABET, Decoder, likeliest
 from gazeline.talk.language import FOLDER, Language
 from gazeline.talk.language_building import build
 from gazeline.talk.layout import Layout
@@ -32,8 +32,8 @@ class Typing:
         for n, key in enumerate(keys):
             error = 0 if errors is None else errors[n]
             self.decoder.add(self.places[key.lower()] + error, 15, was_brief=key in brief)
-        chances = self.language.next_word(before)
-        return [self.language.words[number] for number in self.decoder.best(chances, 2)]
+        weights = self.decoder.weigh(self.language.next_word(before))
+        return [self.language.words[number] for number in likeliest(weights, 2)]
 
 
 def test_the_shipped_files_are_what_the_command_builds(gazeline, data):

@@ -25,7 +25,6 @@ class Stage:
     settings: Settings = field(default_factory=Settings)
     keep: Callable[[Profile, bool], None] = lambda profile, is_new: None
     """Stores a profile: a new calibration, or the present one with more looks."""
-    save: Callable[[Settings], None] = Settings.save
     chime: Callable[[], None] = lambda: None
     has_desktop: Callable[[], bool] = lambda: True
     """Whether the window has the picture that a zoom shows."""
@@ -92,7 +91,7 @@ class Stage:
 
     def change(self, settings: Settings) -> None:
         self.use(settings)
-        self.save(settings)
+        settings.save()
 
     def signal(self) -> None:
         if self.settings.sounds:

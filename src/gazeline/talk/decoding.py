@@ -105,8 +105,8 @@ class Decoder:
         """The one that the last look was at, if this is the word."""
         return ALPHABET[self._keys[1 + int(self._states[1:, number].argmax()), number]]
 
-    def best(self, chances: Array, count: int) -> list[int]:
-        """The numbers of the likeliest words."""
-        chances = self.weigh(chances)
-        some = np.argpartition(-chances, count)[:count]
-        return [int(number) for number in some[np.argsort(-chances[some])] if chances[number] > 0]
+
+def likeliest(weights: Array, count: int) -> list[int]:
+    """The words' numbers."""
+    some = np.argpartition(-weights, count)[:count]
+    return [int(number) for number in some[np.argsort(-weights[some])] if weights[number] > 0]

@@ -10,7 +10,7 @@ from gazeline.interact.flow import Flow, Moment
 from gazeline.interact.settings import USUAL_DWELL_S
 from gazeline.interact.stage import Stage
 from gazeline.interact.view import Button
-from gazeline.talk.decoding import ALPHABET, Decoder
+from gazeline.talk.decoding import ALPHABET, Decoder, likeliest
 from gazeline.talk.draft import Draft
 from gazeline.talk.layout import Layout
 from gazeline.talk.spelling import spell
@@ -19,9 +19,9 @@ from gazeline.talk.text import keys_of
 SPEAK, UNDO, AGAIN, SPELL, WORD = "speak", "undo", "again", "spell", "word "
 SEARCHING_S = 0.36
 """A look that ends sooner was probably in search of a key."""
-STAYING_DWELLS = 1.05
-"""Long enough to read a wrong word, and leave."""
-STAYING_MM = 9.0
+SURE_DWELLS, UNSURE_DWELLS = 0.85, 1.5
+"""How long a stay takes the word. If that may be wrong, there is time to read it and leave."""
+STAYING_MM = 8.0
 OTHER_WORD = 0.3
 MOST_LOOKS = 30
 HINT = "Look at each letter, and stay once your word shows. Your eyes can rest here."
@@ -39,6 +39,7 @@ class Keyboard:
         self._decoder.know(draft.language.words)
         self._moments: list[Moment] = []
         self._counted_at: Point = (0, 0)
+        self._sureness = 0.0
         self._offered: list[int] = []
 
     def write(self) -> Flow[str]:
@@ -74,7 +75,11 @@ class Keyboard:
         # With few places, a second word is worth more than Undo, which More then offers.
         is_cramped = is_mid_word and places == 3
         room = places - len(last) - (not is_cramped)
-        self._offered = self._decoder.best(self._chances, room)
+        weights = self._decoder.weigh(self._chances)
+        self._offered, self._sureness = (
+            likeliest(weights, room),
+            float(weights.max() / weights.sum()),
+        )
         words = [word_cell(draft, number) for number in self._offered]
         cells = [*words, *[None] * (room - len(words))]
         if is_cramped:
@@ -119,10 +124,10 @@ class Keyboard:
         if math.dist(moment.point, self._counted_at) > self._stage.px(STAYING_MM):
             return None  # perhaps for the next key
         if bubble and self._layout.is_plainly_on_keys(moment.point):
-            held_s = moment.stay.for_s - self._layout.letter_s
+            held_s = max(moment.stay.for_s - self._layout.letter_s, 0)
+            dwells = UNSURE_DWELLS + self._sureness * (SURE_DWELLS - UNSURE_DWELLS)
             return replace(
-                bubble,
-                progress=max(held_s, 0) / (STAYING_DWELLS * max(settings.dwell_s, USUAL_DWELL_S)),
+                bubble, progress=held_s / (dwells * max(settings.dwell_s, USUAL_DWELL_S))
             )
         return bubble
 
@@ -145,7 +150,7 @@ class Keyboard:
         if len(boxes) > 4 or self._tries > 1:
             others.insert(0, Cell(key=SPELL, label="Spell it", icon=SPELL))
         room = len(boxes) - len(others)
-        numbers = self._decoder.best(self._chances, shown + room)
+        numbers = likeliest(self._decoder.weigh(self._chances), shown + room)
         words = [word_cell(self._draft, number) for number in numbers[shown:]]
         cells = [*words, *[None] * (room - len(words)), *others]
         key = yield from choose_on(
