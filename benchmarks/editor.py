@@ -93,7 +93,7 @@ def main() -> None:
         os.chdir(scratch)
         who.setup.save(Path("setup.toml"))
         with editor_on_desktop(
-            "Dear Ada,\n\nThank you for your letter. I am writing this with my eyes.\n"
+            "Good morning,\n\nThank you for your letter. I am writing this with my eyes.\n"
         ) as window:
             errand = pick_new(User(eyes, who.screen.size_px), window, options.tries, times_s)
             drive(run_pointer, Launch(eyes, Path("setup.toml"), model=options.model), errand)

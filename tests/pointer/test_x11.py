@@ -18,6 +18,7 @@ from Xlib import XK, X, display
 from Xlib.ext import xtest
 
 from gazeline import Profile
+from gazeline.app.theme import BACKDROP
 from gazeline.core.files import data_folder
 from gazeline.interact.settings import Settings
 from gazeline.personal import home
@@ -98,7 +99,7 @@ def pointing(p00, profile, sitting):
     image = cv2.resize(p00.image(frame), (640, 360))
     profile.save("me.profile")
 
-    def start(seconds, **environment):
+    def start(seconds, command="point", **environment):
         write_video(
             "clip.mp4",
             (cv2.add(image, (n % 3,) * 4) for n in range(10 * seconds)),
@@ -116,7 +117,7 @@ def pointing(p00, profile, sitting):
             TWIN,
         ]
         return subprocess.Popen(
-            [*COMMAND, "point", *options],
+            [*COMMAND, command, *options],
             env=os.environ | environment,
             stderr=subprocess.PIPE,
             text=True,
@@ -195,6 +196,35 @@ def test_a_carers_flags_and_panel_reach_the_running_pointer(xvfb, pointing):
         (panel,) = wait_for(lambda: [box for box in shown() if box.height > 300])
         assert panel.height < 560
         tell("--quit")
+        assert process.wait(20) == 0
+
+
+def test_a_click_on_talks_page_stays_there_and_its_call_outlives_a_kill(xvfb, pointing):
+    other, (start, _) = OtherProgram(), pointing
+    calling = data_folder() / "calling"
+
+    def has_called():
+        other.root.warp_pointer(1150, 80)
+        for kind in (X.ButtonPress, X.ButtonRelease):
+            xtest.fake_input(other.display, kind, 1)
+        other.display.sync()
+        time.sleep(0.5)
+        return calling.exists()
+
+    def is_covered():
+        pixel = other.root.get_image(640, 250, 1, 1, X.ZPixmap, 0xFFFFFF).data
+        return bytes(pixel[:3]) == bytes.fromhex(BACKDROP[1:])[::-1]
+
+    with start(120, "talk") as process:
+        wait_for(is_covered)
+        wait_for(has_called)
+        assert other.buttons() == []
+        os.kill(int(subprocess.check_output(["pgrep", "-P", str(process.pid)])), signal.SIGKILL)
+        wait_for(lambda: calling.read_text() == "sounding")
+        without_desktop = {name: value for name, value in os.environ.items() if name != "DISPLAY"}
+        subprocess.run([*COMMAND, "talk", "--quiet"], check=True, env=without_desktop)
+        wait_for(lambda: not calling.exists())
+        subprocess.run([*COMMAND, "talk", "--quit"], check=True)
         assert process.wait(20) == 0
 
 

@@ -70,12 +70,12 @@ class Panel(QWidget):
     def _commands(self) -> QGridLayout:
         grid = QGridLayout()
         labels = {"pause": "Pause", "recentre": "Recentre", "recalibrate": "Calibrate"}
-        labels |= {"practice": "Practice", "talk": "Talk", "edit": "Phrases, voice"}
+        labels |= {"practice": "Practice", "talk": "Talk", "edit": "Phrases"}
         labels |= {"hide": "Hide", "quit": "Quit"}
         for place, (command, label) in enumerate(labels.items()):
             self.buttons[command] = button = QPushButton(label)
             button.clicked.connect(partial(self._command, command))
-            grid.addWidget(button, *divmod(place, 3))
+            grid.addWidget(button, *divmod(place, 4))
         return grid
 
     def _settings(self) -> QFormLayout:

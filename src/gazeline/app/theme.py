@@ -13,7 +13,7 @@ QComboBox, QLineEdit, QSpinBox, QPlainTextEdit {{
 }}
 QPushButton {{
     background: {PANEL}; border: 1px solid {EDGE}; border-radius: 6px;
-    font-weight: bold; padding: 14px;
+    font-weight: bold; padding: 14px 8px;
 }}
 QPushButton:hover {{ background: {FILLING}; }}
 QPushButton:default {{ background: {ACCENT}; color: {PANEL}; }}

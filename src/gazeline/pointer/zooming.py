@@ -14,6 +14,7 @@ from gazeline.interact.stage import Stage
 from gazeline.interact.view import Box, Button, View, Zoom
 from gazeline.signals.dwell import Dwell
 
+# How it grows.
 FINEST_MM = 0.75
 """The scatter that is left on the desktop in the end; a 5 mm target is six of them wide."""
 OVERSHOOT = 1.1
@@ -21,20 +22,31 @@ GROWTH_PER_S = 2.1
 """Of the magnification's logarithm."""
 ROOM_MM = 65.0
 """Between readings it grows until the scatter of the last would be this large on the screen."""
+WARY_STEP = 2.0
+"""It grows only by so much after a reading that is in doubt."""
+SHOWN_WITHOUT_PICTURE = 1.3
+
+# Where it carries the target.
 GLIDE_MM, GLIDE_S = 55.0, 0.22
 """The target is carried at least so far, so that a mere stare is not taken for following it."""
-INSIDE_MM, BEYOND_DESKTOP_MM = 85.0, 45.0
-VOID_MM = 28.0
+INSIDE_MM = 85.0
 NEAR_EDGE_SCATTERS, FROM_EDGE_MM, MOST_FROM_EDGE = 3.0, 135.0, 0.63
+BEYOND_DESKTOP_MM = 45.0
+"""The widest margin that is ever shown around the desktop."""
+
+# How the eyes are read.
 EYES_LAG_S = 0.1
-MOVED_MM, STILL_S, LEFT_BEHIND_MM = 10.0, 0.9, 30.0
+MOVED_MM, STILL_S = 10.0, 0.9
+"""A reading is taken after such a move, or after so long without one."""
 GLIDING_S = 0.12
 """Readings so close together are of eyes that still trail the target."""
 AGREES_MM = 70.0
 RIM_SCATTERS, MOST_RIM_MM = 2.0, 40.0
-WARY_STEP = 2.0
+
+# When it gives up.
+LEFT_BEHIND_MM, VOID_MM = 30.0, 28.0
+"""A still gaze so far from the aim, or any so far beyond the desktop, is not following."""
 PATIENCE_S, UNSEEN_S = 8.0, 1.5
-SHOWN_WITHOUT_PICTURE = 1.3
 CANCEL_MM = (26.0, 30.0)
 
 
@@ -59,7 +71,7 @@ class Approach:
 
     def __init__(self, stage: Stage, start: Point, time_s: float) -> None:
         self.zoom = Zoom(centre=start, at=start, factor=1.0)
-        self.has_arrived = self._has_followed = False
+        self.has_arrived = self._has_read = self._has_followed = False
         self._strikes = 0
         self._stage, self._pace = stage, stage.settings.pace
         self._scatter_mm = stage.drift.scatter_mm
@@ -73,7 +85,7 @@ class Approach:
     @property
     def is_ignored(self) -> bool:
         """One strike is forgiven: the growth can undo the glide, and a look can stray."""
-        return self._strikes > 1
+        return self._strikes > 1 or (self._has_read and not self._has_followed)
 
     def read(self, time_s: float, gaze: Point) -> None:
         px = self._stage.px
@@ -81,16 +93,14 @@ class Approach:
         if not has_moved and time_s - self._read_s < STILL_S * self._pace:
             return
         is_gliding = time_s - self._read_s < GLIDING_S
-        self._read_s, self._read = time_s, gaze
+        self._read_s, self._read, self._has_read = time_s, gaze, True
         seen = self._past[0][1]
         aim = self._stage.held_to_screen(seen.behind(gaze))
         apart_mm = math.dist(aim, self.zoom.centre) * seen.factor / px(1)
         self._has_followed |= has_moved
         beyond_desktop = max(abs(seen.shown(aim)[n] - gaze[n]) for n in range(2))
         is_in_the_void = beyond_desktop > px(VOID_MM)
-        if not self._has_followed:
-            self._strikes = 2
-        elif not is_gliding:
+        if not is_gliding:
             self._strikes += is_in_the_void or (not has_moved and apart_mm > LEFT_BEHIND_MM)
         is_at_rim = self._is_at_rim(gaze, seen)
         agrees = apart_mm < AGREES_MM
@@ -101,10 +111,8 @@ class Approach:
 
     def _is_at_rim(self, gaze: Point, zoom: Zoom) -> bool:
         """Such a gaze may be after a target that has left the screen, so the zoom waits for it."""
-        rim, size = (
-            self._stage.px(min(RIM_SCATTERS * self._scatter_mm, MOST_RIM_MM)),
-            self._stage.screen.size_px,
-        )
+        rim = self._stage.px(min(RIM_SCATTERS * self._scatter_mm, MOST_RIM_MM))
+        size = self._stage.screen.size_px
         first, last = zoom.shown((0, 0)), zoom.shown(size)
         return any(
             (gaze[n] < rim and first[n] < 0) or (gaze[n] > size[n] - rim and last[n] > size[n])
