@@ -118,6 +118,7 @@ def calls(rig: Rig, talk: Talk, count: int, off_mm: float = 100) -> list[float |
         eyes.offset_mm = off_mm * math.cos(turn), off_mm * math.sin(turn)
         eyes.jump_to((width / 2, height / 2))
         rig.wait(6)
+        talk.call.end()  # a gaze so far off may have rested on the button
         start_s, side = eyes.time_s, 0
         while not talk.call.is_sounding and eyes.time_s - start_s < 30:
             is_counting = any("Calling" in getattr(thing, "title", "") for thing in rig.view.things)

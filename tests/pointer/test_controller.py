@@ -200,6 +200,12 @@ def test_zoom_beats_a_lasting_error(target, error):
     assert user.desk.events[0][1] == pytest.approx(target, abs=11)
 
 
+def test_a_blink_as_the_zoom_begins_is_no_stare():
+    user = User(fine="zoom").choose("left")
+    user.look(SOMEWHERE, 1, until=lambda: user.view.find(Zoom)).look(SOMEWHERE, 0.6)
+    assert user.look(None, 0.35).follow(SOMEWHERE).desk.events
+
+
 def test_a_zoom_in_a_corner_is_mostly_desktop():
     user, shares = User(fine="zoom").choose("left"), []
     while not user.desk.events:

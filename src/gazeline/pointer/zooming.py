@@ -31,6 +31,8 @@ GLIDE_MM, GLIDE_S = 55.0, 0.22
 """The target is carried at least so far, so that a mere stare is not taken for following it."""
 INSIDE_MM = 85.0
 NEAR_EDGE_SCATTERS, FROM_EDGE_MM, MOST_FROM_EDGE = 3.0, 135.0, 0.63
+EARLY_FACTOR = 4.0
+"""Past it, the desktop's edge no longer needs that room."""
 BEYOND_DESKTOP_MM = 45.0
 """The widest margin that is ever shown around the desktop."""
 
@@ -41,7 +43,7 @@ MOVED_MM, STILL_S = 10.0, 0.9
 GLIDING_S = 0.12
 """Readings so close together are of eyes that still trail the target."""
 AGREES_MM = 70.0
-RIM_SCATTERS, MOST_RIM_MM = 2.0, 40.0
+RIM_SCATTERS, MOST_RIM_MM = 2.6, 42.0
 
 # When it gives up.
 LEFT_BEHIND_MM, VOID_MM = 30.0, 28.0
@@ -50,12 +52,18 @@ PATIENCE_S, UNSEEN_S = 8.0, 1.5
 CANCEL_MM = (26.0, 30.0)
 
 
+def inner_box(stage: Stage) -> Box:
+    """Places with room all round."""
+    (width, height), inside = stage.screen.size_px, stage.px(INSIDE_MM)
+    room = max(width - 2 * inside, 0.4 * width), max(height - 2 * inside, 0)
+    return Box.around(stage.whole.centre, *room)
+
+
 def goal_for(stage: Stage, start: Point) -> Point:
     """Where on the screen the target is carried to."""
-    (width, height), inside = stage.screen.size_px, stage.px(INSIDE_MM)
+    width, height = stage.screen.size_px
     x = start[0] + math.copysign(stage.px(GLIDE_MM), width / 2 - start[0])
-    room = max(width - 2 * inside, 0.4 * width), max(height - 2 * inside, 0)
-    goal = list(Box.around(stage.whole.centre, *room).nearest((x, start[1])))
+    goal = list(inner_box(stage).nearest((x, start[1])))
     # A gaze falls short of an edge, so what lies between the two needs more room.
     near, far = stage.px(NEAR_EDGE_SCATTERS * stage.drift.scatter_mm), stage.px(FROM_EDGE_MM)
     for n, side in enumerate((width, height)):
@@ -72,7 +80,7 @@ class Approach:
     def __init__(self, stage: Stage, start: Point, time_s: float) -> None:
         self.zoom = Zoom(centre=start, at=start, factor=1.0)
         self.has_arrived = self._has_read = self._has_followed = False
-        self._strikes = 0
+        self._strikes, self._unseen_s = 0, 0.0
         self._stage, self._pace = stage, stage.settings.pace
         self._scatter_mm = stage.drift.scatter_mm
         self._needed = self._scatter_mm / FINEST_MM
@@ -81,20 +89,25 @@ class Approach:
         self._past: deque[tuple[float, Zoom]] = deque([(time_s, self.zoom)])
         self._read_s, self._read = time_s, start
         self.goal = goal_for(stage, start)
+        self._later_goal = self.goal[0], inner_box(stage).nearest(self.goal)[1]
 
     @property
     def is_ignored(self) -> bool:
         """One strike is forgiven: the growth can undo the glide, and a look can stray."""
         return self._strikes > 1 or (self._has_read and not self._has_followed)
 
+    def wait(self, step_s: float) -> None:
+        """A blink is no stare."""
+        self._unseen_s += step_s
+
     def read(self, time_s: float, gaze: Point) -> None:
         px = self._stage.px
         has_moved = math.dist(gaze, self._read) > px(MOVED_MM)
-        if not has_moved and time_s - self._read_s < STILL_S * self._pace:
+        if not has_moved and time_s - self._read_s - self._unseen_s < STILL_S * self._pace:
             return
         is_gliding = time_s - self._read_s < GLIDING_S
         self._read_s, self._read, self._has_read = time_s, gaze, True
-        seen = self._past[0][1]
+        self._unseen_s, seen = 0.0, self._past[0][1]
         aim = self._stage.held_to_screen(seen.behind(gaze))
         apart_mm = math.dist(aim, self.zoom.centre) * seen.factor / px(1)
         self._has_followed |= has_moved
@@ -124,10 +137,11 @@ class Approach:
         limit = min(max(self._limit, zoom.factor), OVERSHOOT * self._needed)
         factor = min(zoom.factor * math.exp(GROWTH_PER_S * step_s), limit)
         share = 1 - math.exp(-step_s / GLIDE_S)
+        wanted = self.goal if factor < EARLY_FACTOR else self._later_goal
         margin, at = self._stage.px(BEYOND_DESKTOP_MM), []
         for n, side in enumerate(self._stage.screen.size_px):
             # Near an edge the desktop keeps most of the screen.
-            goal = min(self.goal[n], margin + zoom.centre[n] * factor)
+            goal = min(wanted[n], margin + zoom.centre[n] * factor)
             goal = max(goal, side - margin - (side - zoom.centre[n]) * factor)
             at.append(zoom.at[n] + share * (goal - zoom.at[n]))
         self.zoom = replace(zoom, at=(at[0], at[1]), factor=factor)
@@ -163,6 +177,8 @@ def zoom_in(stage: Stage, start: Point, start_s: float) -> Flow[Point | None]:
             continue
         if gaze:
             approach.read(last_s, gaze)
+        else:
+            approach.wait(step_s)
         if approach.is_ignored:
             return None
         if approach.has_arrived:

@@ -8,7 +8,7 @@ from gazeline.tracking.sample import Sample
 
 Angles = tuple[float, float]
 SWING_RAD = math.radians(13)
-SWINGS, WITHIN_S = 8, 4.2
+SWINGS, WITHIN_S = 8, 4.5
 """Typing also swings the eyes, but more slowly."""
 MOST_SLANT = 0.7
 LONGEST_MOVE_S = 0.3

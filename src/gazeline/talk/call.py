@@ -24,7 +24,7 @@ from gazeline.talk.settings import TalkSettings
 from gazeline.tracking.observation import Tick
 
 log = logging.getLogger(__name__)
-COUNTDOWN_S = 4.0
+COUNTDOWN_S, TO_CONFIRM_S = 3.0, 1.5
 SPOKEN_EVERY_S = 6.0
 RESUMED_WITHIN_S = 120.0
 SOUNDING = "sounding"
@@ -94,7 +94,10 @@ class Call:
         stage, cancelling = self._stage, Runner(self._cancel())
         moment = yield View(Backdrop())
         end_s = moment.time_s + COUNTDOWN_S * stage.settings.pace
+        is_extended = False
         while moment.time_s < end_s:
+            if not is_extended and any(b.key == "yes" for b in cancelling.view.all(Button)):
+                is_extended, end_s = True, end_s + TO_CONFIRM_S * stage.settings.pace
             title = f"Calling for help in {math.ceil(end_s - moment.time_s)}"
             moment = yield View(
                 Backdrop(), Caption(self._middle(0.5), title), *cancelling.view.things
