@@ -12,7 +12,7 @@ from gazeline.interact.view import Box, Button, Caption, Tone, View, page
 from gazeline.signals.dwell import Dwell
 from gazeline.signals.steadiness import LONGEST_BLINK_S, Stay
 
-APART_SCATTERS, LEAST_APART_MM = 5.6, 85.0
+APART_SCATTERS, LEAST_APART_MM = 6.4, 85.0
 """Between the middles of neighbouring buttons."""
 ROWS_APART_SCATTERS = 4.2
 MOST_COLUMNS = 5
