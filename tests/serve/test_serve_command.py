@@ -14,6 +14,7 @@ from helpers import COMMAND, SETUP, listener, looking_at, rows, tick_of, write
 from scipy.spatial.transform import Rotation
 
 from gazeline import Profile, Tracker
+from gazeline.core.camera_id import CameraId
 from gazeline.interact.keeper import Keeper
 from gazeline.interact.settings import Settings
 from gazeline.personal import home
@@ -240,7 +241,12 @@ def test_lsl_refuses_an_address_that_it_cannot_keep_to(gazeline, data):
 
 
 @pytest.mark.parametrize(
-    ("in_profile", "chosen", "opened"), [(1, 2, "1"), (None, 2, "2"), (None, None, "0")]
+    ("in_profile", "chosen", "opened"),
+    [
+        (CameraId(1, "C920"), 2, CameraId(1, "C920")),
+        (None, 2, CameraId(2)),
+        (None, None, CameraId(0)),
+    ],
 )
 def test_the_camera_is_the_profiles(gazeline, monkeypatch, in_profile, chosen, opened):
     made = Profile.load(EXAMPLES.parent / "tests/fixtures/version-1.profile")
@@ -251,4 +257,4 @@ def test_the_camera_is_the_profiles(gazeline, monkeypatch, in_profile, chosen, o
         "gazeline.sources.live.open_live", lambda name, *_: names.append(name) or []
     )
     gazeline("serve", "--record", "gaze.csv")
-    assert names == [opened]
+    assert [name.is_same(opened) for name in names] == [True]

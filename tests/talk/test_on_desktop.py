@@ -50,6 +50,18 @@ def test_text_is_spoken_and_never_obeyed(loudspeaker, text):
     assert not Path("made").exists()
 
 
+def test_a_sentence_is_played_to_its_end_before_the_next(loudspeaker, monkeypatch):
+    write("bin/aplay", '#!/bin/sh\nsleep 0.5; wc -c < "$1" >> sizes\n').chmod(0o755)
+    monkeypatch.setenv("PATH", f"{Path('bin').resolve()}:{os.environ['PATH']}")
+    with closing(Voice()) as speaker:
+        for text in ("A much longer sentence than the other.", "Yes."):
+            speaker.say(text)
+        while speaker.is_busy:
+            time.sleep(0.02)
+    first, second = map(int, Path("sizes").read_text().split())
+    assert first > 2 * second > 0
+
+
 def test_voices_are_listed_and_chosen_by_name(loudspeaker, gazeline):
     assert "German" in gazeline("talk", "--voices").out
     gazeline("talk", "--voice", "german", "--rate", "120")

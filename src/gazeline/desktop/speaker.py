@@ -5,6 +5,7 @@ imports nothing of Gazeline's, to start quickly.
 """
 
 import json
+import queue
 import sys
 
 
@@ -22,11 +23,12 @@ def main() -> None:
         if request["voice"]:
             engine.setProperty("voice", request["voice"])
         engine.setProperty("rate", request["rate_wpm"])
-        failures = []
-        engine.connect("error", lambda name, exception: failures.append(exception))
+        endings: queue.SimpleQueue[bool] = queue.SimpleQueue()
+        engine.connect("finished-utterance", lambda name, completed: endings.put(True))
+        engine.connect("error", lambda name, exception: endings.put(False))
         engine.say(request["text"])
         engine.runAndWait()
-        sys.exit(bool(failures))
+        sys.exit(0 if endings.get() else 1)  # with espeak, runAndWait does not wait
 
 
 if __name__ == "__main__":
