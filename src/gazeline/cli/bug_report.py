@@ -64,11 +64,10 @@ def camera_facts(which: CameraId) -> str:
             kept.append(frame.picture)
     tracker, steps_s = Tracker(), np.diff(times_s)
     statuses = Counter(tracker.process(picture).status for picture in kept)
+    width, height = kept[0].size_px
     return (
-        f"{which} says {stated}. It gave {1 / steps_s.mean():.1f} a second, of {{}}x{{}}, ".format(
-            *kept[0].size_px
-        )
-        + f"with gaps of up to {1000 * steps_s.max():.0f} ms; "
+        f"{which} says {stated}. It gave {1 / steps_s.mean():.1f} a second, of {width}x{height}, "
+        f"with gaps of up to {1000 * steps_s.max():.0f} ms; "
         f"brightness {kept[-1].whole(160).mean():.0f} of 255; "
         + ", ".join(f"{count} {status}" for status, count in statuses.items())
     )

@@ -214,9 +214,7 @@ class Pages:
         self._boxes = places(stage)
         self._leave = Cell(key=CLOSE, label=leave, icon=CLOSE)
 
-    def choose(
-        self, cells: Sequence[Cell], text: str = "", patience_s: float = PATIENCE_S
-    ) -> Flow[str | None]:
+    def choose(self, cells: Sequence[Cell], text: str = "") -> Flow[str | None]:
         """CLOSE for the way out; None if nothing is chosen in time."""
         pages = in_pages(cells, len(self._boxes), self._leave, self._is_leave_fixed)
         while True:
@@ -225,7 +223,7 @@ class Pages:
             board = board_of(
                 self._stage, pages[self._number], self._boxes, self._title + count, text
             )
-            key = yield from choose_on(self._stage, board, patience_s)
+            key = yield from choose_on(self._stage, board)
             if key != MORE:
                 return key
             self._number += 1

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from gazeline.core.points import Point
 from gazeline.interact.flow import Flow
-from gazeline.interact.glancing import reach_px
+from gazeline.interact.gate import is_near
 from gazeline.interact.stage import Stage
 from gazeline.interact.view import Box, Button, View, Zoom
 from gazeline.signals.dwell import Dwell
@@ -168,7 +168,7 @@ def zoom_in(stage: Stage, start: Point, start_s: float) -> Flow[Point | None]:
         moment = yield View(approach.zoom, replace(cancel, progress=cancelling.progress))
         step_s, last_s = min(moment.time_s - last_s, 0.2), moment.time_s
         gaze = moment.point
-        is_on_cancel = gaze and math.dist(gaze, cancel.box.centre) < reach_px(stage)
+        is_on_cancel = is_near(stage, cancel.box.centre, moment)
         if cancelling.update(last_s, True if is_on_cancel else None):
             return None
         seen_s = last_s if gaze else seen_s

@@ -3,6 +3,7 @@
 import math
 from collections import deque
 
+from gazeline.face.track import USER
 from gazeline.signals.trust import doubt_about
 from gazeline.tracking.sample import Sample
 
@@ -57,7 +58,7 @@ class Swinging:
 
     def update(self, sample: Sample, pace: float = 1.0) -> bool:
         time_s = sample.time_s or 0.0
-        if sample.gaze_rad and doubt_about(sample, sample.person or 0) is None:
+        if sample.gaze_rad and doubt_about(sample, sample.person or USER) is None:
             for axis in self._axes:
                 axis.update(time_s, sample.gaze_rad)
         self.count = max(axis.count_since(time_s - WITHIN_S * pace) for axis in self._axes)

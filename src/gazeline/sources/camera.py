@@ -54,7 +54,7 @@ class LiveCamera:
             # DirectShow's grab does not wait for a frame; its retrieve does.
             is_direct_show = sys.platform == "win32"
             if now_s - last_s < self.rest_s:
-                time.sleep(is_direct_show / devices.WANTED_RATE_HZ)
+                time.sleep(1 / devices.WANTED_RATE_HZ if is_direct_show else 0)
                 yield None
             elif (read := self.device.retrieve())[0]:
                 last_s = time.perf_counter() if is_direct_show else now_s

@@ -50,7 +50,7 @@ class Call:
 
     @property
     def wants_every_frame(self) -> bool:
-        return self._runner is not None or self._swinging.count >= 2
+        return self.is_under_way or self._swinging.count >= 2
 
     def begin(self) -> None:
         self._runner = self._runner or Runner(self._call())

@@ -40,7 +40,11 @@ class Decoder:
 
     def know(self, words: Sequence[str]) -> None:
         """The whole vocabulary, which only ever grows. It forgets the looks."""
-        new = [keys_of(word)[:LONGEST] for word in words[self._keys.shape[1] :]]
+        if new := words[self._keys.shape[1] :]:
+            self._add([keys_of(word)[:LONGEST] for word in new])
+        self.start()
+
+    def _add(self, new: Sequence[str]) -> None:
         text = "".join(f"{{{keys}".ljust(LONGEST + 1, "{") for keys in new)  # the sign after z
         keys = (np.frombuffer(text.encode(), np.uint8) - ord("a")).reshape(-1, LONGEST + 1).T
         places = np.vstack([self._places_mm, [1e4, 0]]).astype(np.float32)
@@ -51,13 +55,9 @@ class Decoder:
         skips = np.zeros(keys.shape, np.float32)
         skips[1:] = skip[keys[:-1], keys[1:]]
         self._keys, self._skips = np.hstack([self._keys, keys]), np.hstack([self._skips, skips])
-        if new:
-            left = (self._keys != NO_KEY).sum(axis=0) - np.arange(LONGEST + 1)[:, None]
-            self._is_end, self._is_inside = (
-                (left == 0).astype(np.float32),
-                (left > 0).astype(np.float32),
-            )
-        self.start()
+        left = (self._keys != NO_KEY).sum(axis=0) - np.arange(LONGEST + 1)[:, None]
+        self._is_end = (left == 0).astype(np.float32)
+        self._is_inside = (left > 0).astype(np.float32)
 
     def start(self) -> None:
         self._looks = 0
