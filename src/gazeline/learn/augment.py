@@ -6,6 +6,9 @@ import numpy as np
 from gazeline.core.arrays import Array, Image
 
 ROWS, COLUMNS = np.mgrid[:36, :60].astype(np.float32)
+SPARED_SHARE = 0.45
+"""Of recorded eyes, which have been through a poor camera already."""
+REDIRECTED_SHARE, RISE_RAD = 0.1, np.radians(10)
 
 
 def misalign(patch: Image, rng: np.random.Generator, roll_rad: float) -> Image:

@@ -18,18 +18,16 @@ from gazeline.learn.committee import Lesson, lesson_of, model_labelled_lids, sta
 from gazeline.learn.networks.base import GazeNetwork
 from gazeline.learn.networks.compact import CLOSED, FEATURES, HIDDEN, OPEN, TYPICAL_ERROR_RAD
 from gazeline.learn.objectives import Batch, Objective
+from gazeline.learn.offsets import Offsets
 from gazeline.learn.samples import Samples
 from gazeline.model.manifest import Inputs
 from gazeline.model.runtime import FREE_MODEL, Model
 
 GROUP = 4
 """Rendered eyes are drawn so many looks at a time."""
-HIDDEN_SHARE, SHUT_SHARE, REDIRECTED_SHARE = 0.03, 0.03, 0.1
+HIDDEN_SHARE, SHUT_SHARE = 0.03, 0.03
 BLANK_SHARE = 0.05
 """Of hidden eyes: one flat grey, which equalising leaves as it is."""
-SPARED_SHARE = 0.45
-"""Of recorded eyes, which have been through a poor camera already."""
-RISE_RAD = np.radians(10)
 BLINKING_ABOVE, CLOSED_ABOVE = 0.1, 0.5
 """The closures from which an eye teaches no gaze, and counts as closed."""
 SHUT_LIDS = (0, 1)
@@ -63,12 +61,6 @@ def unshared(miss: Tensor, is_open: Tensor) -> Tensor:
 
 
 class GazeAndLids(Objective):
-    """Each recorded eye has a learned offset, and the rendered eyes share one.
-
-    The angle between the optical and the visual axis cannot be seen, and a network that must
-    guess it learns faces instead of gaze.
-    """
-
     def __init__(
         self,
         network: GazeNetwork,
@@ -77,21 +69,12 @@ class GazeAndLids(Objective):
         seed: int,
         rendered_share: float,
     ) -> None:
-        """`rendered_share` holds for each batch, if the samples have both kinds of eye."""
         super().__init__(network, inputs, samples, seed)
         if inputs.colour:
             raise GazelineError("The compact network takes grey patches only.")
-        self.is_rendered = samples.is_rendered
-        self.recorded = np.flatnonzero(~self.is_rendered)
-        self.rendered = np.flatnonzero(self.is_rendered)
-        is_mixed = len(self.recorded) and len(self.rendered)
-        self.rendered_share = rendered_share if is_mixed else float(self.is_rendered.all())
+        self.rendered_share = self.share_of_rendered(rendered_share)
         self.lids = samples.table["lids"].copy()
-        kinds = np.where(self.is_rendered, len(samples), self.eye_of)
-        self.offset_of = np.unique(kinds, return_inverse=True)[1]
-        self.offsets = nn.Parameter(torch.zeros(self.offset_of.max() + 1, 2))
-        # The network answers for the mean recorded eye, where there are any.
-        self.anchors = slice(-1 if is_mixed else None)
+        self.offsets = Offsets(samples)
 
     def take_eyes(self, which: Array, rng: np.random.Generator) -> Batch:
         return self.take(which)
@@ -99,9 +82,8 @@ class GazeAndLids(Objective):
     def draw(self, rng: np.random.Generator, size: int) -> EyeBatch:
         group_count = math.ceil(self.rendered_share * size / GROUP)
         recorded_count = round((1 - self.rendered_share) * size)
-        rendered_eyes = self.eye_of[rng.choice(self.rendered, group_count)]
-        groups = [rng.choice(self.of_eye[eye], GROUP) for eye in rendered_eyes]
-        which = np.concatenate([rng.choice(self.recorded, recorded_count), *groups])
+        groups = self.groups_around(rng.choice(self.rendered, group_count), rng, GROUP)
+        which = np.r_[rng.choice(self.recorded, recorded_count), groups]
         patches, gaze_rad, head_rad = self.take_eyes(which, rng)
         eyes, lids = patches["eye"], self.lids[which]
         states = np.where(self.samples.table["lids"][which, 1] > CLOSED_ABOVE, CLOSED, OPEN)
@@ -110,12 +92,12 @@ class GazeAndLids(Objective):
                 eyes[n], states[n] = covering.hide(eyes[n], rng), HIDDEN
             elif n < recorded_count and luck < HIDDEN_SHARE + SHUT_SHARE:
                 eyes[n], states[n], lids[n] = covering.shut(eyes[n], rng), CLOSED, SHUT_LIDS
-            elif n < recorded_count and luck > 1 - REDIRECTED_SHARE:
-                rise_rad = rng.normal(0, RISE_RAD)
+            elif n < recorded_count and luck > 1 - augment.REDIRECTED_SHARE:
+                rise_rad = rng.normal(0, augment.RISE_RAD)
                 eyes[n], lids[n, 0] = augment.redirect(eyes[n], rise_rad), np.nan
                 gaze_rad[n, 0] += rise_rad
         eyes[recorded_count:] = [augment.roughen(eye, rng) for eye in eyes[recorded_count:]]
-        is_spared = rng.random(len(which)) < SPARED_SHARE * (np.arange(len(which)) < recorded_count)
+        is_spared = (rng.random(len(which)) < augment.SPARED_SHARE) & ~self.is_rendered[which]
         patches, gaze_rad, head_rad = augment.vary(patches, gaze_rad, head_rad, rng, is_spared)
         for blank in np.flatnonzero((states == HIDDEN) & (rng.random(len(which)) < BLANK_SHARE)):
             patches["eye"][blank][:] = rng.integers(256)
@@ -126,14 +108,13 @@ class GazeAndLids(Objective):
             head_rad=head_rad,
             states=states,
             lids=lids,
-            offset_numbers=self.offset_of[which],
+            offset_numbers=self.offsets.number_of[which],
         )
 
     def labels_loss(self, batch: EyeBatch, features: Tensor, recorded_weight: float = 1) -> Tensor:
         network = self.network
         assert network.absolute and network.quality and network.lids
-        offsets = 0.2 * (self.offsets - self.offsets[self.anchors].mean(0))
-        own_offsets = offsets[tensor(network, batch.offset_numbers, int)]
+        own_offsets = self.offsets(tensor(network, batch.offset_numbers, int))
         truth = tensor(network, batch.gaze_rad) - own_offsets
         miss, count = network.absolute(features) - truth, batch.recorded_count
         is_blinking = (batch.lids[:, 1] > BLINKING_ABOVE) & (np.arange(len(miss)) >= count)

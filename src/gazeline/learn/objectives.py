@@ -7,16 +7,15 @@ import torch
 from torch import Tensor, nn
 
 from gazeline.core.arrays import Array, Image
-from gazeline.geometry.angles import MIRROR
-from gazeline.learn import augment
 from gazeline.learn.batches import encode, tensor
 from gazeline.learn.networks.base import GazeNetwork
-from gazeline.learn.networks.compact import TYPICAL_ERROR_RAD
 from gazeline.learn.networks.i2dnet import LABEL_SCALE
 from gazeline.learn.samples import Samples
 from gazeline.model.manifest import Inputs
 
 PAIRS_A_PERSON = 10_000
+GROUP = 8
+"""DEANet's frames are drawn so many of one person at a time."""
 Batch = tuple[dict[str, list[Image]], Array, Array]
 """Patches, gaze and head angles."""
 
@@ -28,6 +27,27 @@ class Objective(nn.Module):
         self.eye_of = samples.eyes()
         in_order = np.argsort(self.eye_of, kind="stable")
         self.of_eye = np.split(in_order, np.bincount(self.eye_of).cumsum()[:-1])
+        self.is_rendered = samples.is_rendered
+        self.recorded = np.flatnonzero(~self.is_rendered)
+        self.rendered = np.flatnonzero(self.is_rendered)
+
+    def share_of_rendered(self, wanted: float) -> float:
+        """What is wanted holds only if the samples have both kinds of eye."""
+        return (
+            wanted if len(self.recorded) and len(self.rendered) else float(not len(self.recorded))
+        )
+
+    def some(self, rng: np.random.Generator, count: int, rendered_share: float) -> Array:
+        """Recorded samples, then rendered ones."""
+        rendered = round(count * self.share_of_rendered(rendered_share))
+        return np.r_[
+            rng.choice(self.recorded, count - rendered), rng.choice(self.rendered, rendered)
+        ]
+
+    def groups_around(self, which: Array, rng: np.random.Generator, size: int = GROUP) -> Array:
+        """For each of these samples, a group of the same person's eye."""
+        groups = [rng.choice(self.of_eye[eye], size) for eye in self.eye_of[which]]
+        return np.array(groups, int).ravel()
 
     def take(self, which: Array) -> Batch:
         chosen = self.samples[which]
@@ -54,60 +74,21 @@ class SquaredError(Objective):
         return (LABEL_SCALE * miss).square().mean()
 
 
-class VariedSquaredError(SquaredError):
-    """The same on varied and mirrored frames, since a small network meets little data."""
-
-    def draw(self, rng: np.random.Generator, size: int) -> Batch:
-        patches, gaze, head = super().draw(rng, size)
-        for n in np.flatnonzero(rng.random(size) < 0.5):
-            left, right, face = (patches[name][n][:, ::-1] for name in ("right", "left", "face"))
-            patches["left"][n], patches["right"][n], patches["face"][n] = left, right, face
-            gaze[n] *= MIRROR
-        return augment.vary(patches, gaze, head, rng)
+def misses_within_groups(network: GazeNetwork, features: Tensor, gaze_rad: Array) -> Tensor:
+    """For every pair of a group, so that each frame is encoded once for all its pairs."""
+    assert network.differential
+    gaze, group = tensor(network, gaze_rad), torch.arange(len(features)) // GROUP
+    first, second = (group[:, None] == group).fill_diagonal_(False).nonzero().T
+    return network.differential(features[first], features[second]) - (gaze[first] - gaze[second])
 
 
 class PaperPairs(Objective):
-    """DEANet's equation 1, over 10,000 fixed random pairs of each person."""
+    """DEANet's equation 1. A batch's size counts pairs, and every person is drawn equally often."""
 
     def draw(self, rng: np.random.Generator, size: int) -> Batch:
-        """The first of every pair, then the second."""
-        eyes = rng.integers(len(self.of_eye), size=size)
-        count = PAIRS_A_PERSON * len(self.samples.people) // len(self.of_eye)
-        pairs = np.array(
-            [
-                np.random.default_rng([self.seed, eye, pair]).choice(self.of_eye[eye], 2)
-                for eye, pair in zip(eyes, rng.integers(count, size=size), strict=True)
-            ]
-        )
-        return self.take(pairs.T.ravel())
+        eyes = rng.integers(len(self.of_eye), size=max(1, round(size / (GROUP * (GROUP - 1)))))
+        return self.take(np.concatenate([rng.choice(self.of_eye[eye], GROUP) for eye in eyes]))
 
     def forward(self, batch: Batch) -> Tensor:
-        assert self.network.differential
-        features = self.features(batch)
-        size = len(features) // 2
-        gaze = tensor(self.network, batch[1])
-        predicted = self.network.differential(features[:size], features[size:])
-        return (predicted - (gaze[:size] - gaze[size:])).square().sum(1).mean()
-
-
-class GroupPairs(Objective):
-    """Every pair within groups of one person's eye: seven pairs for each patch encoded.
-
-    The error is not squared, as datasets hold patches that miss the eye.
-    """
-
-    GROUP = 8
-
-    def draw(self, rng: np.random.Generator, size: int) -> Batch:
-        eyes = rng.choice(self.eye_of, max(1, size // self.GROUP))
-        which = np.concatenate([rng.choice(self.of_eye[eye], self.GROUP) for eye in eyes])
-        return augment.vary(*self.take(which), rng)
-
-    def forward(self, batch: Batch) -> Tensor:
-        assert self.network.differential
-        features = self.features(batch)
-        gaze = tensor(self.network, batch[1])
-        group = torch.arange(len(gaze)) // self.GROUP
-        first, second = (group[:, None] == group).fill_diagonal_(False).nonzero().T
-        predicted = self.network.differential(features[first], features[second])
-        return (predicted - (gaze[first] - gaze[second])).norm(dim=1).mean() / TYPICAL_ERROR_RAD
+        misses = misses_within_groups(self.network, self.features(batch), batch[1])
+        return misses.square().sum(1).mean()

@@ -21,6 +21,7 @@ from gazeline.learn.networks.base import GazeNetwork, channels_last
 from gazeline.learn.networks.compact import compact
 from gazeline.learn.networks.deanet import deanet
 from gazeline.learn.samples import Samples
+from gazeline.learn.varied_frames import VariedGaze, VariedPairs
 from gazeline.model.manifest import Form, Inputs, Labels
 
 
@@ -184,7 +185,7 @@ PRESETS = {
     "deanet-small": Preset(
         "two_eyes",
         lambda recipe: deanet(recipe.inputs, small=True),
-        objectives.GroupPairs,
+        VariedPairs,
         batch=128,
         examples=lambda samples: 128 * 3000,
     ),
@@ -202,11 +203,9 @@ PRESETS = {
     "i2dnet-small": Preset(
         "face",
         lambda recipe: i2dnet.i2dnet(i2dnet.SMALL, recipe.concatenate),
-        objectives.VariedSquaredError,
-        batch=32,
-        examples=lambda samples: 32 * 1200,
-        optimisers=lambda net: [AdamW(net.parameters(), 3e-3, weight_decay=0.05)],
-        validation=0.15,
+        VariedGaze,
+        batch=128,
+        examples=lambda samples: 128 * 3000,
     ),
 }
 

@@ -10,14 +10,20 @@ import numpy as np
 from gazeline.core.arrays import Array, Image
 from gazeline.core.errors import GazelineError
 from gazeline.geometry.angles import MIRROR, scale_depth
+from gazeline.learn.borrowing import faces_at, paired_lone_eyes
 from gazeline.learn.datasets.prepare import Dataset
 from gazeline.learn.datasets.records import FACE, LEFT, MOST_CHARACTERS, RIGHT, Description
 from gazeline.model.manifest import Form, Labels
 
-NEEDS = {"one_eye": "an eye", "two_eyes": "both eyes of a frame", "face": "the face and both eyes"}
+NEEDS = {
+    "one_eye": "an eye",
+    "two_eyes": "both eyes",
+    "face": "the face and both eyes. For eyes alone, add a folder of rendered faces",
+}
 NUMBERS = [
     ("dataset", "u1"),
-    ("row", "i8"),
+    ("face_dataset", "u1"),
+    ("rows", "i8", 3),  # of the left eye, the right eye and the face
     ("part", "u1"),
     ("listed", "u1"),
     ("gaze_rad", "f4", 2),
@@ -41,36 +47,64 @@ def relabel(angles_rad: Array, scale: Array, given: Labels, wanted: Labels) -> A
     return scale_depth(angles_rad, scale if wanted == "2014" else 1 / scale)
 
 
-def tabulate(dataset: Dataset, number: int, form: Form, labels: Labels) -> Array:
-    rows = dataset.rows
-    has, listed = np.array(rows["has"]), np.array(rows["listed"])
-    if form == "one_eye":
-        index, part = np.nonzero(has[:, :2])
-    else:
-        (index,) = np.nonzero(has[:, : 3 if form == "face" else 2].all(axis=1))
-        part = np.full(len(index), FACE if form == "face" else LEFT)
-    if not len(index):
-        raise GazelineError(
-            f"This network needs {NEEDS[form]}; {dataset.description.name} lacks that."
-        )
+def described(rows: Array, index: Array, part: Array, labels: Labels, given: Labels) -> Array:
+    """A table of these parts of these rows."""
     texts = [
         (name, f"U{np.strings.str_len(rows[name]).max(initial=1)}") for name in MOST_CHARACTERS
     ]
     table = np.zeros(len(index), [*NUMBERS, *texts])
-    table["dataset"], table["row"], table["part"] = number, index, part
+    table["rows"], table["part"] = index[:, None], part
     for name in MOST_CHARACTERS:
         table[name] = rows[name][index]
     for name in ("gaze_rad", "head_rad", "scale", "screen_mm", "lids"):
         table[name] = rows[name][index, part]
-    if form == "one_eye":
-        table["listed"] = listed[index, part]
-    else:  # I2DNet's protocol counts a frame once for each eye that the list names.
-        table["listed"] = (listed.sum(axis=1) if form == "face" else listed.max(axis=1))[index]
-    table["gaze_rad"] = relabel(
-        table["gaze_rad"], table["scale"], dataset.description.labels, labels
-    )
+    table["gaze_rad"] = relabel(table["gaze_rad"], table["scale"], given, labels)
+    return table
+
+
+def single_eyes(dataset: Dataset, labels: Labels) -> Array:
+    index, part = np.nonzero(dataset.rows["has"][:, :FACE])
+    table = described(dataset.rows, index, part, labels, dataset.description.labels)
+    table["listed"] = dataset.rows["listed"][index, part]
     for name, flip in (("gaze_rad", MIRROR), ("head_rad", MIRROR), ("screen_mm", [-1, 1, 1])):
         table[name][part == RIGHT] *= flip
+    return table
+
+
+def whole_frames(dataset: Dataset, form: Form, labels: Labels) -> Array:
+    """Those with both eyes, then pairs of lone eyes, which train but are never scored."""
+    rows, given = dataset.rows, dataset.description.labels
+    (whole,) = np.nonzero(rows["has"][:, :FACE].all(axis=1))
+    left, right = np.r_[np.c_[whole, whole], paired_lone_eyes(rows)].T
+    has_face = rows["has"][left, FACE] & (form == "face")
+    table = described(rows, left, np.where(has_face, FACE, LEFT), labels, given)
+    table["rows"][:, RIGHT] = right
+    # Halfway between the eyes stands in for a face's centre, and suits two eyes of unlike looks.
+    halfway = ~has_face & ((form == "face") | (left != right))
+    others = described(rows, right[halfway], np.full(halfway.sum(), RIGHT), labels, given)
+    for name in ("gaze_rad", "head_rad"):
+        table[name][halfway] = (table[name][halfway] + others[name]) / 2
+    # I2DNet's protocol counts a frame once for each eye that the list names.
+    counted = np.sum if form == "face" else np.max
+    table["listed"][: len(whole)] = counted(rows["listed"][whole], axis=1)
+    return table
+
+
+def tabulate(datasets: Sequence[Dataset], number: int, form: Form, labels: Labels) -> Array:
+    dataset = datasets[number]
+    is_single = form == "one_eye"
+    table = single_eyes(dataset, labels) if is_single else whole_frames(dataset, form, labels)
+    table["dataset"] = table["face_dataset"] = number
+    is_faceless = (table["part"] != FACE) & (form == "face")
+    lenders = [n for n, other in enumerate(datasets) if other.has_only_faces]
+    if not len(table) or (is_faceless.any() and not lenders):
+        raise GazelineError(
+            f"{dataset.description.name} lacks what this network needs: {NEEDS[form]}."
+        )
+    if is_faceless.any():
+        offered_rad = datasets[lenders[0]].rows["head_rad"][:, FACE]
+        table["rows"][is_faceless, FACE] = faces_at(table["head_rad"][is_faceless], offered_rad)
+        table["face_dataset"][is_faceless], table["part"][is_faceless] = lenders[0], FACE
     return table
 
 
@@ -85,14 +119,17 @@ class Samples:
 
     @classmethod
     def of(cls, datasets: Sequence[Dataset], form: Form, labels: Labels | None = None) -> "Samples":
-        kinds = {dataset.description.labels for dataset in datasets}
+        with_eyes = [n for n, dataset in enumerate(datasets) if not dataset.has_only_faces]
+        if not with_eyes:
+            raise GazelineError("Rendered faces show no gaze. Add a folder of eyes.")
+        kinds = {datasets[n].description.labels for n in with_eyes}
         if labels is None and len(kinds) > 1:
             found = ", ".join(f"{d.description.name}: {d.description.labels}" for d in datasets)
             raise GazelineError(
                 f"The labels are of different kinds ({found}). Choose with --labels."
             )
         labels = labels or kinds.pop()
-        tables = [tabulate(dataset, n, form, labels) for n, dataset in enumerate(datasets)]
+        tables = [tabulate(datasets, n, form, labels) for n in with_eyes]
         return cls(datasets, form, labels, np.concatenate(tables))
 
     def __len__(self) -> int:
@@ -113,7 +150,8 @@ class Samples:
     @property
     def sources(self) -> list[Description]:
         """Of the datasets that these samples come from."""
-        return [self.datasets[number].description for number in np.unique(self.table["dataset"])]
+        numbers = np.r_[np.unique(self.table["dataset"]), np.unique(self.table["face_dataset"])]
+        return [self.datasets[number].description for number in dict.fromkeys(numbers)]
 
     def recorded(self) -> "Samples":
         """Those of real people."""
@@ -137,17 +175,20 @@ class Samples:
 
     def patches(self) -> dict[str, list[Image]]:
         """Under the names of the encoder's inputs."""
-        places = self.table[["dataset", "row", "part"]].tolist()
+        places = list(
+            zip(*(self.table[n].tolist() for n in ("dataset", "rows", "part")), strict=True)
+        )
         stores = [dataset.rows["eyes"] for dataset in self.datasets]
         if self.form == "one_eye":
-            eyes = [(stores[n][row, part], part == RIGHT) for n, row, part in places]
+            eyes = [(stores[n][rows[part], part], part == RIGHT) for n, rows, part in places]
             return {"eye": [cv2.flip(eye, 1) if right else eye for eye, right in eyes]}
         patches = {
-            name: [stores[n][row, side] for n, row, _ in places]
+            name: [stores[n][rows[side], side] for n, rows, _ in places]
             for name, side in (("left", LEFT), ("right", RIGHT))
         }
         if self.form == "face":
-            patches["face"] = [self.datasets[n].rows["face"][row] for n, row, _ in places]
+            faces = zip(self.table["face_dataset"], self.table["rows"][:, FACE], strict=True)
+            patches["face"] = [self.datasets[n].rows["face"][row] for n, row in faces]
         return patches
 
     def split_by_day(self, fraction: float, seed: int) -> tuple["Samples", "Samples"]:

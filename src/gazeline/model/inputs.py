@@ -8,6 +8,9 @@ from gazeline.core.arrays import Angles, Array, Image
 from gazeline.geometry.normalise import equalise
 from gazeline.model.manifest import Inputs
 
+NO_FACE_GREY = 128
+"""A face that is not at hand is given as this one flat grey."""
+
 
 def as_blob(patches: Sequence[Image]) -> Array:
     """Batch, channel, row, column, from 0 to 255."""

@@ -1,17 +1,14 @@
 """`mpiigaze-eyes` and rendered eyes: an .npz for each person, with right eyes mirrored."""
 
-import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
-
 from gazeline.core.errors import GazelineError
 from gazeline.geometry.angles import MIRROR
 from gazeline.learn.datasets.facts import describe_by_facts
-from gazeline.learn.datasets.reading import Options
-from gazeline.learn.datasets.records import LEFT, RIGHT, UNKNOWN, Description, Part, Record
+from gazeline.learn.datasets.reading import Options, read_columns
+from gazeline.learn.datasets.records import LEFT, RIGHT, Description, Part, Record
 
 KEYS = ("image", "gaze_2018", "head", "scale", "is_right", "frame")
 LID_KEYS = ("lid_gap", "closure")
@@ -25,20 +22,12 @@ def describe(folder: Path) -> Description | None:
 
 def read(folder: Path, options: Options) -> Iterator[Record]:
     options.require_ready_made(folder.name)
-    if (folder / "eye-region.npz").exists():
-        raise GazelineError(f"{folder} is an eye model. Make data from it with `gazeline render`.")
+    if (folder / "eye-region.npz").exists() or (folder / "head.npz").exists():
+        raise GazelineError(f"{folder} is a 3D model. Make data from it with `gazeline render`.")
     for path in sorted(folder.glob("*.npz")):
         frames: dict[str, dict[int, Part]] = defaultdict(dict)
         listed: Counter[tuple[str, int]] = Counter()
-        try:
-            with np.load(path) as arrays:
-                columns = [arrays[key] for key in KEYS]
-                columns += [arrays.get(key, [UNKNOWN] * len(columns[0])) for key in LID_KEYS]
-            eyes = list(zip(*columns, strict=True))
-        except (EOFError, zipfile.BadZipFile):
-            raise GazelineError(f"{path} is damaged. Remove it, or make it again.") from None
-        except (KeyError, ValueError) as error:
-            raise GazelineError(f"{path} must hold equally many {KEYS}: {error}") from None
+        eyes = read_columns(path, KEYS, LID_KEYS)
         for image, gaze, head, scale, is_right, frame, gap, closure in eyes:
             if is_right:
                 image, gaze, head = image[:, ::-1], gaze * MIRROR, head * MIRROR

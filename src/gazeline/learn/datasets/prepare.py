@@ -13,6 +13,7 @@ from gazeline.core.arrays import Array
 from gazeline.core.errors import GazelineError
 from gazeline.learn.datasets import (
     eye_arrays,
+    face_arrays,
     gazehub,
     mpiifacegaze,
     mpiigaze,
@@ -22,7 +23,7 @@ from gazeline.learn.datasets import (
 from gazeline.learn.datasets.reading import Options
 from gazeline.learn.datasets.records import Description, open_store, write_store
 
-READERS = (mpiigaze, mpiifacegaze, ut_multiview, rt_gene, gazehub, eye_arrays)
+READERS = (mpiigaze, mpiifacegaze, ut_multiview, rt_gene, gazehub, face_arrays, eye_arrays)
 STORE_VERSION = 4
 
 
@@ -30,6 +31,10 @@ STORE_VERSION = 4
 class Dataset:
     description: Description
     rows: Array
+
+    @property
+    def has_only_faces(self) -> bool:
+        return self.rows["eyes"].size == 0
 
 
 def fingerprint(folder: Path, options: Options) -> str:

@@ -1,6 +1,7 @@
 """Checked reads of dataset files: whatever is missing or short is named."""
 
-from collections.abc import Iterator
+import zipfile
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -84,6 +85,26 @@ def read_mat(path: Path, *keys: str) -> list[Any]:
             raise GazelineError(f"{path} has no {key}.")
         values.append(found[0])
     return values
+
+
+def read_arrays(path: Path, keys: Sequence[str], optional: Sequence[str] = ()) -> list[Array]:
+    """Those of an .npz. An optional one that it lacks is NaN for each row of the first."""
+    try:
+        with np.load(path) as arrays:
+            found = [arrays[key] for key in keys]
+            return found + [arrays.get(key, np.full(len(found[0]), np.nan)) for key in optional]
+    except (EOFError, zipfile.BadZipFile):
+        raise GazelineError(f"{path} is damaged. Remove it, or make it again.") from None
+    except (KeyError, ValueError, TypeError) as error:
+        raise GazelineError(f"{path} must hold {', '.join(keys)}: {error}") from None
+
+
+def read_columns(path: Path, keys: Sequence[str], optional: Sequence[str] = ()) -> list[tuple]:
+    """The same, row by row."""
+    try:
+        return list(zip(*read_arrays(path, keys, optional), strict=True))
+    except (ValueError, TypeError):
+        raise GazelineError(f"{path} must hold equally many {', '.join(keys)}.") from None
 
 
 def head_from_vector(rotation_rad: Array) -> Array:

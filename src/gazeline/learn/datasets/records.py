@@ -54,7 +54,7 @@ class Description(msgspec.Struct, frozen=True):
 
 
 def row_type(record: Record) -> np.dtype:
-    eye = next(part for side, part in record.parts.items() if side != FACE)
+    eye = next((part.patch.shape for side, part in record.parts.items() if side != FACE), (0, 0))
     face = record.parts[FACE].patch.shape if FACE in record.parts else (0, 0)
     return np.dtype(
         [
@@ -66,7 +66,7 @@ def row_type(record: Record) -> np.dtype:
             ("scale", "f4", 3),
             ("screen_mm", "f4", (3, 3)),
             ("lids", "f4", (3, 2)),
-            ("eyes", "u1", (2, *eye.patch.shape)),
+            ("eyes", "u1", (2, *eye)),
             ("face", "u1", face),
         ]
     )

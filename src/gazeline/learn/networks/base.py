@@ -47,13 +47,16 @@ class Trunk(nn.Sequential):
     """A teacher needs speed more than it needs the last digits."""
 
     def forward(self, patch: Tensor) -> Tensor:
-        device = patch.device.type
         # oneDNN's bfloat16 kernels give NaN gradients for wide dilations on some processors.
         dilated = any(getattr(layer, "dilation", 1) not in (1, (1, 1)) for layer in self.modules())
-        can_halve = has_bfloat16(device) and not (dilated and device == "cpu")
-        is_halved = can_halve and (self.training or self.is_teaching)
-        with torch.autocast(device, torch.bfloat16, is_halved):
+        is_safe = not (dilated and patch.device.type == "cpu")
+        with halved(patch, is_safe and (self.training or self.is_teaching)):
             return super().forward(patch * (1 / 64) - 2).float()
+
+
+def halved(patch: Tensor, is_wanted: bool) -> torch.autocast:
+    device = patch.device.type
+    return torch.autocast(device, torch.bfloat16, is_wanted and has_bfloat16(device))
 
 
 def has_bfloat16(device: str) -> bool:

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from gazeline.core.errors import GazelineError
-from gazeline.learn.networks.base import GazeNetwork, Scale, Trunk, convolution
+from gazeline.learn.networks.base import GazeNetwork, Scale, Trunk, convolution, halved
 from gazeline.model.manifest import Inputs
 
 VGG16_STAGES = ((64, 64), (128, 128), (256, 256, 256), (512, 512, 512), (512, 512, 512))
@@ -33,7 +33,9 @@ class Vgg16(nn.Module):
 
     def forward(self, patch: Tensor) -> Tensor:
         planes = [patch] * 3 if patch.shape[1] == 1 else [patch[:, n : n + 1] for n in (2, 1, 0)]
-        return self.features((torch.cat(planes, 1) - self.mean) / self.spread).flatten(1)
+        with halved(patch, self.training):
+            maps = self.features((torch.cat(planes, 1) - self.mean) / self.spread)
+        return maps.flatten(1).float()
 
 
 def load_imagenet(network: GazeNetwork) -> None:
@@ -68,20 +70,24 @@ def narrow_vgg(channels: int) -> nn.Module:
     )
 
 
+class Mirror(nn.Module):
+    def forward(self, patch: Tensor) -> Tensor:
+        return patch.flip(3)
+
+
 class Branch(nn.Module):
     """One side of the Siamese pair."""
 
     def __init__(self, inputs: Inputs, small: bool) -> None:
         super().__init__()
         seen, eye, both, out = (576, 256, 128, 64) if small else (512, 1024, 512, 256)
+        left = narrow_vgg(3 if inputs.colour else 1) if small else Vgg16()
+        trunks = [left]
+        if inputs.form != "one_eye":  # trained from scratch, one trunk learns faster than two
+            trunks.append(nn.Sequential(Mirror(), left) if small else Vgg16())
         self.eyes = nn.ModuleList(
-            nn.Sequential(
-                narrow_vgg(3 if inputs.colour else 1) if small else Vgg16(),
-                nn.Linear(seen, eye),
-                nn.BatchNorm1d(eye),
-                nn.ReLU(),
-            )
-            for _ in range(1 if inputs.form == "one_eye" else 2)
+            nn.Sequential(trunk, nn.Linear(seen, eye), nn.BatchNorm1d(eye), nn.ReLU())
+            for trunk in trunks
         )
         self.join = nn.Linear(len(self.eyes) * eye, both)
         both += 2 * inputs.head_pose

@@ -19,6 +19,8 @@ Rates = tuple[tuple[int, int], ...]
 @dataclass(frozen=True)
 class Widths:
     stride: int
+    face_shrink: int
+    """The face gives only the head pose, which needs few pixels."""
     stem: tuple[int, int]
     dilated: tuple[int, ...]
     face_rates: Rates
@@ -32,6 +34,7 @@ class Widths:
 
 FULL = Widths(
     stride=1,
+    face_shrink=1,
     stem=(64, 128),
     dilated=(64, 96, 128, 144),
     face_rates=((2, 2), (3, 3), (5, 5), (11, 11)),
@@ -44,14 +47,15 @@ FULL = Widths(
 )
 SMALL = Widths(
     stride=2,
-    stem=(8, 16),
-    dilated=(16, 16, 24, 24),
-    face_rates=((1, 1), (2, 2), (3, 3), (5, 5)),
-    eye_rates=((1, 1), (2, 2), (2, 3), (3, 5)),
+    face_shrink=5,
+    stem=(16, 32),
+    dilated=(32, 32, 40, 48),
+    face_rates=((1, 1), (1, 1), (2, 2), (2, 2)),
+    eye_rates=((1, 1), (2, 2), (2, 3), (3, 3)),
     face=16,
     eye=64,
     head=128,
-    dropout=0.1,
+    dropout=0,
     output_rad=0.1,
 )
 
@@ -81,11 +85,15 @@ class Encoder(nn.Module):
             *(nn.Conv2d(first, second, 3, 1, 1), nn.ReLU()),
             *(nn.Conv2d(second, second, 3, 1, 1), nn.ReLU()),
         )
-        self.face_maps = Trunk(stem, dilated_block(widths, widths.face_rates))
+        self.face_maps = Trunk(
+            nn.AvgPool2d(widths.face_shrink), stem, dilated_block(widths, widths.face_rates)
+        )
         self.eye_maps = Trunk(stem, dilated_block(widths, widths.eye_rates))
         self.concatenate = concatenate
         per_pixel = widths.dilated[-1] / (2 * widths.stride) ** 2
-        self.face = dense(int(120 * 120 * per_pixel), widths.face, widths.dropout)
+        self.face = dense(
+            int((120 / widths.face_shrink) ** 2 * per_pixel), widths.face, widths.dropout
+        )
         # Shared, these would make the difference cancel the gaze that both eyes have.
         self.left = dense(int(36 * 60 * per_pixel), widths.eye, widths.dropout)
         self.right = dense(int(36 * 60 * per_pixel), widths.eye, widths.dropout)

@@ -2,7 +2,6 @@
 
 import hashlib
 import math
-import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +11,7 @@ import numpy as np
 from gazeline.core.arrays import Array
 from gazeline.core.errors import GazelineError
 from gazeline.core.files import read_text
-from gazeline.learn.datasets.reading import read_image
+from gazeline.learn.datasets.reading import read_arrays, read_image
 
 MESH = "eye-region.npz"
 SKIN_PX, EYEBALL_PX = 256, 512
@@ -68,11 +67,10 @@ def mesh_fault(mesh: dict[str, Array]) -> str | None:
 
 
 def read_mesh(path: Path) -> dict[str, Array]:
+    mesh = dict(zip(MESH_SHAPES, read_arrays(path, list(MESH_SHAPES)), strict=True))
     try:
-        with np.load(path) as arrays:
-            mesh = {key: arrays[key] for key in MESH_SHAPES}
         fault = mesh_fault(mesh)
-    except (KeyError, ValueError, TypeError, EOFError, zipfile.BadZipFile) as error:
+    except (ValueError, TypeError) as error:
         fault = f"it must hold {', '.join(MESH_SHAPES)}: {error}"
     if fault:
         raise GazelineError(f"{path}: {fault}.")

@@ -3,6 +3,7 @@
 import multiprocessing
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -16,16 +17,17 @@ from gazeline.core.files import read_record, replacing, write_json
 from gazeline.core.processes import end_with_parent
 from gazeline.geometry.angles import MIRROR
 from gazeline.geometry.normalise import EYE
+from gazeline.learn.datasets import face_arrays
 from gazeline.learn.datasets.facts import FACTS_FILE, Facts, Rendering
 from gazeline.learn.rendering.assets import Assets, licence_of, load_assets
 from gazeline.learn.rendering.eye import Pose, render_eye
+from gazeline.learn.rendering.face import HEAD_MESH, faces_of_person, load_head
 from gazeline.learn.rendering.light import random_light
 from gazeline.learn.rendering.person import random_person
 from gazeline.learn.rendering.sittings import random_closure, random_look, random_sitting
 
 LOOKS_A_SITTING = 8
 SQUINT_RAD = np.radians(2)
-cached_assets = cache(load_assets)
 
 
 def eyes_of_person(
@@ -64,12 +66,38 @@ def eyes_of_person(
             }
 
 
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    file_prefix: str
+    load: Callable[[Path], Any]
+    rows_of_person: Callable[[Any, int, np.random.Generator], Iterator[dict[str, Any]]]
+    pictures_a_look: int
+    looks: int
+    """For each person, unless the user says otherwise."""
+
+
+EYES = Kind("rendered eyes", "r", load_assets, eyes_of_person, 2, looks=40)
+FACES = Kind("rendered faces", face_arrays.PREFIX, load_head, faces_of_person, 1, looks=5)
+
+
+def kind_of(assets_folder: Path) -> Kind:
+    return FACES if (assets_folder / HEAD_MESH).exists() else EYES
+
+
+@cache
+def cached_assets(assets_folder: Path) -> Any:
+    """Once for each worker."""
+    return kind_of(assets_folder).load(assets_folder)
+
+
 def write_person(assets_folder: Path, folder: Path, rendering: Rendering, number: int) -> None:
-    path = folder / f"r{rendering.seed}-{number:05}.npz"
+    kind = kind_of(assets_folder)
+    path = folder / f"{kind.file_prefix}{rendering.seed}-{number:05}.npz"
     if path.exists():
         return
     rng = np.random.default_rng([rendering.seed, number])
-    rows = list(eyes_of_person(cached_assets(assets_folder), rendering.looks, rng))
+    rows = list(kind.rows_of_person(cached_assets(assets_folder), rendering.looks, rng))
     columns: dict[str, Any] = {key: np.array([row[key] for row in rows]) for key in rows[0]}
     with replacing(path) as draft, draft.open("wb") as file:
         np.savez(file, **columns)
@@ -88,7 +116,7 @@ def claim(folder: Path, facts: Facts) -> None:
         return
     if folder.exists() and any(folder.iterdir()):
         raise GazelineError(
-            f"{folder} holds other files, or eyes with another --seed, --looks or eye model. "
+            f"{folder} holds other files, or renders with another --seed, --looks or model. "
             "Choose another folder."
         )
     write_json(path, facts)
@@ -104,8 +132,9 @@ def render_people(
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> None:
     """People who are there already stay, so a stopped run goes on where it was."""
-    rendering = Rendering(seed=seed, looks=looks, assets=load_assets(assets_folder).digest())
-    facts = Facts(name="rendered eyes", licence=licence_of(assets_folder), rendering=rendering)
+    kind = kind_of(assets_folder)
+    rendering = Rendering(seed=seed, looks=looks, assets=kind.load(assets_folder).digest())
+    facts = Facts(name=kind.name, licence=licence_of(assets_folder), rendering=rendering)
     claim(folder, facts)
     write = partial(write_person, assets_folder, folder, rendering)
     pool = ProcessPoolExecutor(cores, multiprocessing.get_context("spawn"), start_worker)
