@@ -1,4 +1,3 @@
-import base64
 import gzip
 import json
 import subprocess
@@ -12,7 +11,7 @@ import pytest
 from helpers import SETUP, looking_at, rows, spreadsheet_forms, write
 
 from gazeline import Setup
-from gazeline.analysis.measures import Area, data_quality, read_areas, time_in_areas
+from gazeline.analysis.data_quality import data_quality
 from gazeline.personal.quality import Quality
 from gazeline.recording.one_person import OnePerson
 from gazeline.recording.provenance import Provenance, recording_to, sidecar_of
@@ -127,21 +126,11 @@ def test_pymovements_loads_a_recording(recording):
     assert gaze.samples["pixel"][0].to_list() == [305, 400]
 
 
-def test_quality_and_areas_against_hand_figures(recording):
-    session = Recording.of(OnePerson(recording))
-    quality = data_quality(session)
-    assert (quality.frames, quality.dropped, quality.statuses) == (
-        93,
-        3,
-        {"ok": 87, "eyes_closed": 6},
-    )
+def test_quality_against_hand_figures(recording):
+    quality = data_quality(Recording.of(OnePerson(recording)))
+    assert (quality.frames, quality.dropped) == (93, 3)
+    assert quality.statuses == {"ok": 87, "eyes_closed": 6}
     assert quality.precision_deg == pytest.approx(np.degrees(10 * 286.5 / 1280 / 500), rel=0.08)
-    left, right = time_in_areas(
-        session, [Area("left", 0, 0, 640, 800), Area("right", 640, 0, 640, 800)]
-    )
-    assert (left.time_s, left.fixations, right.time_s, right.first_s) == pytest.approx(
-        (1, 1, 1.9, 1.2), abs=0.01
-    )
 
 
 def test_the_report_is_self_contained_and_users_text_stays_text(gazeline, recording):
@@ -149,7 +138,7 @@ def test_the_report_is_self_contained_and_users_text_stays_text(gazeline, record
     areas = write("areas.csv", "name,x_px,y_px,width_px,height_px\n<script>$\\bad$,0,0,640,800\n")
     gazeline("report", recording, "--stimulus", "stimulus.png", "--areas", areas)
     page = Path("report.html").read_text()
-    assert page.count('src="data:image/png') == page.count("src=") == 2
+    assert page.count('href="data:image/jpeg') == page.count("href=") + page.count("src=") == 2
     assert "<script>" not in page
     assert "=&lt;b&gt;go" in page
     assert "1.9°" in page
@@ -168,41 +157,15 @@ def test_a_spreadsheets_copy_gives_the_same_events(gazeline, recording):
         assert rows("again.csv") == rows("clean.csv"), name
 
 
-def test_an_area_counts_only_in_its_own_time(gazeline, recording):
-    header = "name,x_px,y_px,width_px,height_px"
-    areas = write(
-        "areas.csv", f"{header},start_s,end_s\nlate,0,0,1280,800,2,2.5\nall,0,0,1280,800\n"
-    )
-    late, whole = time_in_areas(Recording.of(OnePerson(recording)), read_areas(areas))
-    assert (late.time_s, late.share, whole.time_s) == pytest.approx((0.5, 1, 2.9), abs=0.01)
-    for more, message in (
-        ("trial\na,0,0,9,9,2", "by its trial"),
-        ("start_ms\na,0,0,9,9,2", "start_s"),
-        ("note\nleft,0,0,50,100,\nright,50,0,50,100,", "per cent"),
-    ):
-        gazeline(
-            "report", recording, "--areas", write(areas, f"{header},{more}"), fails_with=message
-        )
-    gazeline(
-        "report",
-        recording,
-        "--areas",
-        write(areas, f"{header}\na,0,0,.5,1"),
-        fails_with="fractions",
-    )
-
-
 def test_a_long_page_is_no_stimulus(gazeline, recording):
     cv2.imwrite("page.png", np.zeros((4000, 1280, 3), np.uint8))
     gazeline("report", recording, "--stimulus", "page.png", fails_with="another shape")
 
 
-@pytest.mark.filterwarnings("error::UserWarning")
 def test_names_in_any_script_are_drawn_as_text(gazeline, recording):
     areas = write("areas.csv", "name,x_px,y_px,width_px,height_px\n左の絵,0,0,640,800\n")
     gazeline("report", recording, "--areas", areas)
-    picture = Path("report.html").read_text().split("svg+xml;base64,")[1].split('"')[0]
-    assert "左の絵" in base64.b64decode(picture).decode()
+    assert "左の絵</text>" in Path("report.html").read_text()
 
 
 def test_a_report_says_that_its_run_was_cut_short(gazeline, recording):

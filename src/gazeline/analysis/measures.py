@@ -1,143 +1,157 @@
-"""Data quality and time in areas of interest."""
+"""Where the gaze was in one trial: time in each area, over all and bin by bin, and fixations."""
 
-import logging
 import math
-import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
-from pathlib import Path
 
 import numpy as np
 
+from gazeline.analysis.areas import Area
 from gazeline.core.arrays import Array
 from gazeline.core.errors import GazelineError
-from gazeline.core.tables import Row, Table
-from gazeline.recording.recorded import STATUSES, Recording
+from gazeline.core.picture import Size
+from gazeline.recording.recorded import Recording
+from gazeline.signals.fixations import SHORTEST_FIXATION_S
 
-log = logging.getLogger(__name__)
-AREA_COLUMNS = ["name", "x_px", "y_px", "width_px", "height_px"]
-OF_AN_EXPERIMENT = ["trial", "stimulus", "participant", "condition"]
-MAX_AREAS = 1000
-
-
-@dataclass(frozen=True)
-class DataQuality:
-    frames: int
-    statuses: dict[str, int]
-    length_s: float | None = None
-    rate_hz: float | None = None
-    dropped: int | None = None
-    precision_deg: float | None = None
+GAP_FRAMES, USUAL_FRAME_S = 3, 1 / 30
+MAX_BINS = 1_000_000
+START, END, X, Y = range(4)
 
 
-def data_quality(recording: Recording) -> DataQuality:
-    frames, interval_s = len(recording.times_s), recording.interval_s
-    counts = np.bincount(recording.statuses, minlength=len(STATUSES)).tolist()
-    statuses = {status: count for status, count in zip(STATUSES, counts, strict=True) if count}
-    if interval_s is None:
-        return DataQuality(frames, statuses)
-    steps = np.square(np.diff(recording.regard_deg, axis=0)).sum(axis=1)
-    within = [
-        steps[slice(*np.searchsorted(recording.times_s, (event.start_s, event.end_s)))]
-        for event in recording.of_kind("fixation")
-    ]
-    precision = float(np.sqrt(np.nanmean(np.concatenate(within)))) if within else None
-    length_s = float(np.nanmax(recording.times_s) - np.nanmin(recording.times_s))
-    dropped = max(0, round(length_s / interval_s) + 1 - frames)
-    return DataQuality(frames, statuses, length_s, (frames - 1) / length_s, dropped, precision)
+@dataclass(frozen=True, kw_only=True)
+class Gaze:
+    """A stretch of a recording, with times from its own start."""
+
+    starts_s: Array
+    ends_s: Array
+    """A sample lasts until the next, but not across a gap."""
+    points: Array
+    """NaN where no gaze counts. In pixels or, if no screen is known, in degrees."""
+    fixations: Array
+    """Rows of start, end, x and y."""
+
+    @classmethod
+    def of(cls, recording: Recording, latency_s: float = 0.0) -> "Gaze":
+        """Stills count as a second each."""
+        times_s, usual_s = recording.times_s - latency_s, recording.interval_s
+        if recording.is_stills:
+            times_s, usual_s = np.arange(len(times_s), dtype=float), 1.0
+        usual_s = usual_s or USUAL_FRAME_S
+        lasts_s = np.diff(times_s, append=times_s[-1] + usual_s)
+        points = recording.screen_px
+        if not recording.has_points:
+            points = recording.gaze_deg[:, ::-1] * (1, -1)
+        fixations = []
+        for event in recording.of_kind("fixation"):
+            place = event.screen_px
+            if not recording.has_points:
+                first, last = np.searchsorted(recording.times_s, (event.start_s, event.end_s))
+                place = tuple(np.nanmean(points[first : last + 1], axis=0))
+            if place:
+                fixations.append((event.start_s - latency_s, event.end_s - latency_s, *place))
+        return cls(
+            starts_s=times_s,
+            ends_s=times_s + np.where(lasts_s < GAP_FRAMES * usual_s, lasts_s, usual_s),
+            points=points,
+            fixations=np.reshape(fixations, (-1, 4)),
+        )
+
+    def between(self, start_s: float, end_s: float) -> "Gaze":
+        """What reaches beyond is cut off. A fixation must still be long enough to count."""
+        length_s = end_s - start_s
+        own = slice(
+            np.searchsorted(self.ends_s, start_s, "right"), np.searchsorted(self.starts_s, end_s)
+        )
+        first = np.searchsorted(self.fixations[:, END], start_s)
+        fixations = self.fixations[first : np.searchsorted(self.fixations[:, START], end_s)].copy()
+        fixations[:, :X] = (fixations[:, :X] - start_s).clip(0, length_s)
+        return Gaze(
+            starts_s=(self.starts_s[own] - start_s).clip(0),
+            ends_s=(self.ends_s[own] - start_s).clip(max=length_s),
+            points=self.points[own],
+            fixations=fixations[is_long_enough(fixations[:, START], fixations[:, END])],
+        )
 
 
-@dataclass(frozen=True)
-class Area:
-    name: str
-    x_px: float
-    y_px: float
-    width_px: float
-    height_px: float
-    start_s: float = -math.inf
-    end_s: float = math.inf
-
-    def is_shown(self, times_s: Array) -> Array:
-        """A still has no time, and is never outside."""
-        return ~((times_s < self.start_s) | (times_s >= self.end_s))
-
-    def holds(self, points_px: Array) -> Array:
-        inside = points_px - (self.x_px, self.y_px)
-        return np.asarray(((inside >= 0) & (inside < (self.width_px, self.height_px))).all(axis=1))
+def is_long_enough(starts_s: Array, ends_s: Array) -> Array:
+    return ends_s - starts_s >= SHORTEST_FIXATION_S - 1e-3
 
 
-def area_of(row: Row) -> Area:
-    for column in OF_AN_EXPERIMENT:
-        if row.text(column):
-            raise row.error(
-                f"a report cannot place an area by its {column}. Give start_s and end_s instead."
-            )
-    x, y, width, height = map(row.number, AREA_COLUMNS[1:])
-    start_s, end_s = row.optional("start_s"), row.optional("end_s")
-    area = Area(
-        row.text("name"),
-        *(x, y, width, height),
-        start_s=-math.inf if start_s is None else start_s,
-        end_s=math.inf if end_s is None else end_s,
+@dataclass(frozen=True, kw_only=True)
+class Looks:
+    """At one area."""
+
+    dwell_s: Array
+    """In each bin."""
+    valid_s: Array
+    """In each bin, the time with a gaze while the area was shown."""
+    is_fixated: Array
+    """For each of the trial's fixations."""
+    first_fixation_s: float | None
+
+    @property
+    def visits(self) -> int:
+        """Fixations in a row are one visit."""
+        return int((np.diff(self.is_fixated.astype(int), prepend=0) == 1).sum())
+
+    @property
+    def share(self) -> float | None:
+        return float(self.dwell_s.sum() / self.valid_s.sum()) if self.valid_s.any() else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Measures:
+    gaze: Gaze
+    length_s: float
+    valid: float
+    """The share of the trial's time that has a gaze."""
+    looks: dict[str, Looks]
+
+
+def measure(
+    gaze: Gaze,
+    length_s: float,
+    areas: Mapping[str, Sequence[Area]],
+    screen_px: Size | None,
+    bin_s: float,
+) -> Measures:
+    """The trial is cut wherever a sample, a bin or an area starts or ends, and the pieces added."""
+    bin_count = max(1, math.ceil(length_s / bin_s - 1e-6))
+    if bin_count > MAX_BINS:
+        raise GazelineError(f"A trial has more than {MAX_BINS:,} bins. Are its times in seconds?")
+    shown_s = [edge for rows in areas.values() for row in rows for edge in (row.start_s, row.end_s)]
+    edges_s = np.r_[gaze.starts_s, gaze.ends_s, bin_s * np.arange(bin_count), shown_s]
+    cuts_s = np.unique(edges_s.clip(0, length_s))
+    middles_s, lasts_s = (cuts_s[1:] + cuts_s[:-1]) / 2, np.diff(cuts_s)
+    sample = np.searchsorted(gaze.starts_s, middles_s) - 1
+    is_valid = (sample >= 0) & (middles_s < gaze.ends_s[sample])
+    is_valid &= np.isfinite(gaze.points[sample, 0])
+    middles_s, lasts_s, points = (
+        middles_s[is_valid],
+        lasts_s[is_valid],
+        gaze.points[sample[is_valid]],
     )
-    if min(width, height) <= 0:
-        raise row.error("the width and the height must be above zero.")
-    if max(width, height) <= 1:
-        raise row.error("the area seems to be in fractions of the screen, not pixels.")
-    if area.end_s <= area.start_s:
-        raise row.error("end_s must come after start_s.")
-    return area
+    bins = (middles_s // bin_s).astype(int).clip(max=bin_count - 1)
 
-
-def read_areas(path: Path) -> list[Area]:
-    table = Table(path, AREA_COLUMNS)
-    for column in table.columns.keys() - {"start_s", "end_s"}:
-        if re.fullmatch(r"(start|end|onset|offset|duration|time)(_\w+)?", column):
-            raise GazelineError(f"{path} has the column {column}; give times as start_s and end_s.")
-    areas = [area_of(row) for row in islice(table, MAX_AREAS + 1)]
-    if len(areas) > MAX_AREAS:
-        raise GazelineError(f"{path} has more than the limit of {MAX_AREAS} areas.")
-    if areas and all(max(a.x_px + a.width_px, a.y_px + a.height_px) <= 100 for a in areas):
-        raise GazelineError(
-            f"The areas of {path} seem to be in per cent of the screen, not pixels."
+    def looks_at(rows: Sequence[Area]) -> Looks:
+        is_shown, is_inside = np.zeros((2, len(points)), bool)
+        firsts_s = np.full(len(gaze.fixations), np.inf)
+        for row in rows:
+            own = slice(*np.searchsorted(middles_s, (row.start_s, row.end_s)))
+            is_shown[own] = True
+            is_inside[own] |= row.holds(points[own], screen_px)
+            starts_s, ends_s = gaze.fixations[:, :X].clip(row.start_s, row.end_s).T
+            counts = row.holds(gaze.fixations[:, X:], screen_px) & (ends_s > starts_s)
+            firsts_s = np.minimum(firsts_s, np.where(counts, starts_s, np.inf))
+        is_fixated = np.isfinite(firsts_s)
+        return Looks(
+            dwell_s=np.bincount(bins, lasts_s * is_inside, bin_count),
+            valid_s=np.bincount(bins, lasts_s * is_shown, bin_count),
+            is_fixated=is_fixated,
+            first_fixation_s=float(firsts_s.min()) if is_fixated.any() else None,
         )
-    return areas
 
-
-@dataclass(frozen=True)
-class AreaTime:
-    name: str
-    time_s: float | None
-    share: float
-    fixations: int
-    first_s: float | None
-
-
-def time_in_areas(recording: Recording, areas: list[Area]) -> list[AreaTime]:
-    """A sample lasts until the next, but not across a gap in the recording."""
-    usual_s = recording.interval_s
-    lasts = np.ones(len(recording.times_s))
-    if usual_s:
-        lasts = np.diff(recording.times_s, append=recording.times_s[-1] + usual_s)
-        lasts = np.where(lasts < 3 * usual_s, lasts, usual_s)
-    has_point = np.isfinite(recording.screen_px[:, 0])
-    fixations = np.array(
-        [(e.start_s, *e.screen_px) for e in recording.of_kind("fixation") if e.screen_px]
-    ).reshape(-1, 3)
-    times = []
-    for area in areas:
-        is_shown = area.is_shown(recording.times_s)
-        if usual_s is None and math.isfinite(min(-area.start_s, area.end_s)):
-            raise GazelineError(f"The area {area.name} has times, but the recording is of stills.")
-        if not is_shown.any():
-            log.warning("No frame falls in the time of the area %s. Is it in seconds?", area.name)
-        total = lasts[is_shown & has_point].sum()
-        spent = float(lasts[is_shown & area.holds(recording.screen_px)].sum())
-        starts = fixations[area.is_shown(fixations[:, 0]) & area.holds(fixations[:, 1:]), 0]
-        first_s = float(starts[0]) if len(starts) else None
-        times.append(
-            AreaTime(
-                area.name, spent if usual_s else None, spent / (total or 1), len(starts), first_s
-            )
-        )
-    return times
+    looks = {name: looks_at(rows) for name, rows in areas.items()}
+    return Measures(
+        gaze=gaze, length_s=length_s, valid=float(lasts_s.sum() / length_s), looks=looks
+    )

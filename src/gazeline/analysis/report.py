@@ -1,171 +1,138 @@
-"""One HTML page about a recording."""
+"""`analyse` and `report`: from an experiment to its tables and its one page."""
 
+from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
-import cv2
-import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
-
-from gazeline.analysis.measures import Area, data_quality, time_in_areas
+from gazeline.analysis import figures, tidy
+from gazeline.analysis.experiment import Experiment, listing
+from gazeline.analysis.pooling import ERRORS_ACROSS, MOST_GROUPS, Pool
+from gazeline.analysis.results import Results, Rules, results_of
+from gazeline.analysis.stimuli import Stimuli, whole_screen
 from gazeline.core import pages
-from gazeline.core.arrays import Array, Image
 from gazeline.core.errors import GazelineError
-from gazeline.core.picture import Picture, same_shape
-from gazeline.recording.provenance import Provenance
-from gazeline.recording.recorded import Recording
+from gazeline.core.picture import Picture
 from gazeline.signals.trust import left_out_text
 
-MOST_FIXATIONS = 150
-BINS_ACROSS = 240
+PAGE = "report.html"
+OUTPUTS = [*tidy.COLUMNS, PAGE]
 
 
-class Canvas:
-    """The screen with its stimulus or, when there are no screen points, a field of angles."""
+def stimuli_of(experiment: Experiment) -> Stimuli:
+    """Beside the table of trials, beside the recordings, or in the current folder."""
+    paths = [experiment.table, *(who.path for who in experiment.participants)]
+    folders = dict.fromkeys([*(path.parent for path in paths if path), Path()])
+    stimuli = Stimuli(list(folders), experiment.note)
+    for name in dict.fromkeys(trial.stimulus for _, trial in experiment.each_trial()):
+        stimuli.path_of(name)
+    return stimuli
 
-    def __init__(
-        self,
-        recording: Recording,
-        size_px: tuple[int, int] | None,
-        stimulus: Image | None,
-        areas: list[Area],
-    ) -> None:
-        self._stimulus, self._areas, self.on_screen = stimulus, areas, size_px is not None
-        self.points = recording.screen_px if size_px else recording.gaze_deg[:, ::-1] * (1, -1)
-        self.low: Array = np.array((0, 0) if size_px else (-45, -35))
-        self.high: Array = np.array(size_px or (45, 35))
-        self.extent = self.low[0], self.high[0], self.high[1], self.low[1]
 
-    def draw(self) -> tuple[Figure, Axes]:
-        width, height = self.high - self.low
-        drawing = pages.figure(9, min(9 * height / width, 9) + 0.4)
-        axes = drawing.add_subplot(facecolor="#f3f5f7", aspect="equal")
-        if self._stimulus is not None:
-            axes.imshow(self._stimulus[..., ::-1], extent=self.extent)
-        for area in self._areas:
-            box = Rectangle(
-                (area.x_px, area.y_px),
-                area.width_px,
-                area.height_px,
-                fill=False,
-                color=pages.COLOURS[2],
-                zorder=3,
-            )
-            axes.add_patch(box)
-            axes.annotate(
-                pages.literal(area.name),
-                (area.x_px, area.y_px),
-                (3, -3),
-                textcoords="offset points",
-                va="top",
-                color="white",
-                backgroundcolor=pages.COLOURS[2],
-                fontsize=8,
-            )
-        labels = (
-            ("x (px)", "y (px)") if self.on_screen else ("to the person's right (°)", "down (°)")
+def note_doubtful_areas(experiment: Experiment, pool: Pool) -> None:
+    if pool.too_small:
+        names = [f"{area} ({listing(sorted(whose))})" for area, whose in pool.too_small.items()]
+        experiment.note(
+            f"Too small for the measured error, as an area should be {ERRORS_ACROSS} errors "
+            f"across: {listing(names)}."
         )
-        axes.set(
-            xlim=self.extent[:2],
-            ylim=self.extent[2:],
-            xlabel=labels[0],
-            ylabel=labels[1],
-            autoscale_on=False,
-        )
-        return drawing, axes
-
-
-def heat_map(canvas: Canvas) -> Figure | None:
-    points = canvas.points[np.isfinite(canvas.points[:, 0])]
-    if not len(points):
-        return None
-    size = canvas.high - canvas.low
-    bins = np.maximum(1, BINS_ACROSS * size / size.max()).astype(int)
-    counts = np.histogram2d(points[:, 0], points[:, 1], bins, np.c_[canvas.low, canvas.high])[0].T
-    heat: Array = cv2.GaussianBlur(counts, (0, 0), BINS_ACROSS / 45)
-    heat /= heat.max() or 1
-    drawing, axes = canvas.draw()
-    axes.imshow(
-        heat,
-        "turbo",
-        extent=canvas.extent,
-        alpha=(4 * heat).clip(0, 0.75),
-        interpolation="bilinear",
-        zorder=2,
-    )
-    if outside := 1 - counts.sum() / len(points):
-        axes.set_title(f"{outside:.0%} of the gaze fell outside", fontsize=10, loc="right")
-    return drawing
-
-
-def scan_path(canvas: Canvas, recording: Recording) -> Figure | None:
-    fixations = recording.of_kind("fixation")[:MOST_FIXATIONS]
-    if not fixations:
-        return None
-    spans = [
-        np.searchsorted(recording.times_s, (event.start_s, event.end_s)) for event in fixations
+    is_shared = [
+        not (a.is_in_fractions or "participant" in a.chosen_by) for a in experiment.areas.rows
     ]
-    x, y = np.array(
-        [
-            np.ma.masked_invalid(canvas.points[start : end + 1]).mean(axis=0).filled(np.nan)
-            for start, end in spans
-        ]
-    ).T
-    drawing, axes = canvas.draw()
-    axes.plot(x, y, color=pages.COLOURS[0], linewidth=1)
-    sizes = [min(120 + 500 * event.duration_s, 2500) for event in fixations]
-    axes.scatter(x, y, sizes, pages.COLOURS[1], alpha=0.75, edgecolors=pages.COLOURS[0], zorder=4)
-    for number, place in enumerate(zip(x, y, strict=True), 1):
-        axes.annotate(str(number), place, ha="center", va="center", fontsize=8, zorder=5)
-    return drawing
+    if len(pool.screens_px) > 1 and any(is_shared):
+        experiment.note(
+            "The screens differ in size, but areas are in pixels. Fractions fit them all."
+        )
 
 
-def write_report(
-    path: Path,
-    name: str,
-    recording: Recording,
-    known: Provenance,
-    stimulus: Picture | None,
-    areas: list[Area],
-) -> None:
-    has_gaze = bool(np.isfinite(recording.gaze_deg).any())
-    if (stimulus or areas) and has_gaze and not recording.has_points:
-        raise GazelineError(
-            "A stimulus or areas need screen points. Track again with --setup or --profile."
-        )
-    size_px = None
-    if recording.has_points:
-        size_px = known.setup.screen.size_px or (stimulus.size_px if stimulus else None)
-        if size_px is None:  # the screen is unknown, so show where the points are
-            width, height = np.nanpercentile(recording.screen_px, 99, axis=0).clip(100) * 1.1
-            size_px = int(width), int(height)
-    if stimulus and size_px and not same_shape(stimulus.size_px, size_px, within=0.05):
-        raise GazelineError(
-            "The stimulus is {}x{}, another shape than the screen's {}x{}, so the gaze would "
-            "land on the wrong content. Give a picture of the whole screen.".format(
-                *stimulus.size_px, *size_px
-            )
-        )
-    canvas = Canvas(recording, size_px, stimulus.whole(1600) if stimulus else None, areas)
+def details_of(results: Results) -> dict[str, object]:
+    recording = results.recording
+    assert recording
     movements = [
         (kind, len(events), median(event.duration_s for event in events))
         for kind in ("fixation", "saccade", "blink", "closure")
         if (events := recording.of_kind(kind))
     ]
+    return {
+        "name": results.name,
+        "known": results.known,
+        "quality": results.quality,
+        "is_stills": recording.is_stills,
+        "movements": movements,
+        "markers": recording.markers,
+        "left_out": left_out_text(recording.doubts),
+    }
+
+
+def write_page(
+    path: Path,
+    experiment: Experiment,
+    pool: Pool,
+    stimuli: Stimuli,
+    rules: Rules,
+    alone: Results | None,
+    backdrop: Picture | None = None,
+) -> None:
+    """A recording that is `alone` also gets scan paths and its details."""
+    note_doubtful_areas(experiment, pool)
+    maps = []
+    for group in pool.groups.values():
+        picture = stimuli.picture_of(group.stimulus, group.screen_px) if group.on_screen else None
+        maps.append((group, figures.map_of(group, picture or backdrop, alone is not None)))
+    courses = {title: course for title, course in pool.courses.items() if course}
+    bin_count = max((sums.shape[1] for own in courses.values() for sums in own.values()), default=1)
     pages.write_page(
         path,
-        "recording.html",
-        name=name,
-        known=known,
-        quality=data_quality(recording),
-        on_screen=canvas.on_screen,
-        heat_map=heat_map(canvas),
-        scan_path=scan_path(canvas, recording),
-        most_fixations=MOST_FIXATIONS,
-        areas=time_in_areas(recording, areas),
-        movements=movements,
-        markers=recording.markers,
-        left_out=left_out_text(recording.doubts),
+        "experiment.html",
+        notes=experiment.notes,
+        maps=maps,
+        most_maps=MOST_GROUPS if pool.is_short_of_groups else None,
+        most_fixations=figures.MOST_FIXATIONS,
+        charts=[figures.chart_of(title, courses[title], bin_count) for title in sorted(courses)],
+        charted=list(dict.fromkeys(name for course in courses.values() for name in course)),
+        length_s=bin_count * rules.bin_s,
+        ticks_s=figures.time_ticks_s(bin_count * rules.bin_s),
+        colours=pages.COLOURS,
+        summaries=pool.summaries,
+        alone=details_of(alone) if alone else None,
     )
+
+
+def analyse(
+    experiment: Experiment,
+    rules: Rules,
+    folder: Path,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> tuple[Pool, list[str]]:
+    """Also returns the names of the recordings that could not be analysed."""
+    pool, stimuli, failed, alone = Pool(experiment), stimuli_of(experiment), [], None
+    is_alone = sum(who.path is not None for who in experiment.participants) == 1
+    with tidy.tables_in(folder, experiment.columns(), rules.bin_s) as tables:
+        for done, who in enumerate(experiment.participants, 1):
+            results = results_of(who, experiment, rules)
+            if who.path and results.fault:
+                experiment.note(f"{who.name} is left out: {results.fault}")
+                failed.append(who.name)
+            elif who.path and is_alone:
+                alone = results
+            tables.add(results)
+            pool.add(results)
+            progress(done, len(experiment.participants))
+        write_page(folder / PAGE, experiment, pool, stimuli, rules, alone)
+    return pool, failed
+
+
+def report(experiment: Experiment, rules: Rules, path: Path, stimulus: Path | None) -> Results:
+    """The page alone, for the experiment's first recording."""
+    experiment.participants = experiment.participants[:1]
+    results = results_of(experiment.participants[0], experiment, rules)
+    if results.recording is None:
+        raise GazelineError(results.fault)
+    backdrop = whole_screen(stimulus, results.screen_px) if stimulus else None
+    if backdrop and results.kept() and not results.recording.has_points:
+        raise GazelineError("A stimulus needs screen points. Track with --setup or --profile.")
+    if backdrop and results.screen_px is None:
+        results = results.on_screen_of(backdrop.size_px)
+    pool = Pool(experiment)
+    pool.add(results)
+    write_page(path, experiment, pool, stimuli_of(experiment), rules, results, backdrop)
+    return results

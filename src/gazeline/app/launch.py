@@ -17,8 +17,9 @@ from gazeline.app.running import show_while
 from gazeline.app.window import Window
 from gazeline.core.camera_id import CameraId
 from gazeline.core.errors import GazelineError
+from gazeline.geometry.screen import Screen
 from gazeline.geometry.setup import Setup
-from gazeline.interact import calibrating, checking
+from gazeline.interact import calibrating, checking, collecting
 from gazeline.interact.flow import Flow, Moment, Runner, wait
 from gazeline.interact.keeper import Keeper
 from gazeline.interact.positioning import position, waiting_for_camera
@@ -28,6 +29,8 @@ from gazeline.interact.stage import Stage
 from gazeline.interact.view import View
 from gazeline.personal import home
 from gazeline.personal.fitting import choose_method
+from gazeline.personal.looks import Look
+from gazeline.personal.plausibility import fault_of
 from gazeline.personal.profile import Profile
 from gazeline.sources.devices import find_cameras, identify
 from gazeline.sources.live import LiveSource, Outage, open_live
@@ -174,7 +177,7 @@ def run_calibration(launch: Launch, method: str | None, moving: bool) -> str:
     return f"{result.summary()}\nSaved {launch.save_to}"
 
 
-def run_validation(launch: Launch) -> str:
+def run_validation(launch: Launch) -> checking.Check:
     if launch.profile is None:
         raise GazelineError("There is no profile to check. Run `gazeline calibrate` first.")
 
@@ -188,4 +191,27 @@ def run_validation(launch: Launch) -> str:
 
     if (result := run_flow(launch, flow)) is None:
         raise GazelineError("The eyes could not be followed. More light may help.")
-    return f"{result.summary()}\nLogged in {result.log()}"
+    return result
+
+
+def run_collection(launch: Launch, notice: str, dots: int) -> list[Look]:
+    """Stopping early keeps the looks so far."""
+    looks: list[Look] = []
+    screens: list[Screen] = []
+
+    def flow(stage: Stage) -> Flow[bool]:
+        screens.append(stage.screen)
+        return collecting.collect(stage, notice, dots, looks)
+
+    given = Setup.load(launch.setup) if launch.setup else home.saved_setup()
+    monitor = desktop.describe(desktop.monitor_named(launch.settings().monitor))
+    if given.over(monitor.setup()).known_screen() is None:
+        raise GazelineError("True labels need the screen's size. Run `gazeline setup screen`.")
+    try:
+        run_flow(launch, flow)
+    except GazelineError:
+        if not looks:
+            raise
+    if looks and (fault := fault_of(looks, screens[0])):
+        raise GazelineError(f"{fault} Nothing was stored.")
+    return looks

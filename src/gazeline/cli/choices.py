@@ -8,7 +8,7 @@ from gazeline.geometry.setup import Setup
 from gazeline.interact.settings import Settings
 from gazeline.personal import home
 from gazeline.personal.profile import Profile
-from gazeline.sources.desktop import monitors
+from gazeline.sources.desktop import desktop_setup
 from gazeline.sources.devices import identify
 
 
@@ -28,9 +28,8 @@ def chosen_profile(names: list[str] | None, live: bool) -> Path | None:
 
 
 def chosen_setup(path: Path | None, live: bool) -> Setup:
-    setup = Setup.load(path) if path else home.saved_setup() if live else Setup()
-    found = monitors() if live else []
-    return setup.over(found[0].setup()) if found else setup
+    given = Setup.load(path) if path else None
+    return desktop_setup(given) if live else given or Setup()
 
 
 def usual_camera(profile: Profile | None) -> CameraId:

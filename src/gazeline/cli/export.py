@@ -1,4 +1,4 @@
-"""gazeline export and gazeline report"""
+"""gazeline export"""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -47,7 +47,7 @@ def export(
     from gazeline.recording.events_csv import write_events
     from gazeline.recording.openface import export_openface
 
-    samples = OnePerson(recording, person)
+    samples = OnePerson(recording, person, gaze_only=to != "openface")
     if to == "bids":
         known = read_provenance(recording, setup).for_person(person)
         output = export_bids(Recording.of(samples), known, output, subject, task, force)
@@ -57,29 +57,4 @@ def export(
             write_events(Recording.of(samples).events, output)
         else:
             export_openface(samples, output)
-    say_done(output, samples)
-
-
-def report(
-    recording: RecordingArgument,
-    output: Annotated[Path, Option("--output", "-o")] = Path("report.html"),
-    stimulus: Annotated[Path | None, Option(help="A picture of what filled the screen.")] = None,
-    areas: Annotated[
-        Path | None, Option(help="A CSV of name,x_px,y_px,width_px,height_px.")
-    ] = None,
-    person: PersonOption = 0,
-    setup: SetupOption = None,
-    force: ForceOption = False,
-) -> None:
-    """Write one HTML page: heat map, scan path, areas of interest and data quality."""
-    from gazeline.analysis.measures import read_areas
-    from gazeline.analysis.report import write_report
-    from gazeline.sources.stills import read_picture
-
-    check_output(output, [recording, markers_path(recording), stimulus, areas, setup], force)
-    picture = read_picture(stimulus) if stimulus else None
-    listed = read_areas(areas) if areas else []
-    samples = OnePerson(recording, person)
-    known = read_provenance(recording, setup).for_person(person)
-    write_report(output, recording.name, Recording.of(samples), known, picture, listed)
     say_done(output, samples)

@@ -10,7 +10,9 @@ import cv2
 import typer
 
 from gazeline.cli import (
+    analyse,
     calibrate,
+    collect,
     demo,
     doctor,
     evaluate,
@@ -58,8 +60,11 @@ for command in (
     point.point,
     talk.talk,
     serve.serve,
+    analyse.analyse,
+    analyse.report,
+    analyse.replay,
     export.export,
-    export.report,
+    collect.collect,
     render.render,
     train.train,
     language.language,

@@ -77,7 +77,6 @@ def serve(
     force: ForceOption = False,
 ) -> None:
     """Track live, and feed experiments, assistive software or robots."""
-    from gazeline.app.target_process import TargetProcess
     from gazeline.movements.attention import Attention
     from gazeline.recording.markers import markers_path
     from gazeline.recording.provenance import Provenance
@@ -85,6 +84,7 @@ def serve(
     from gazeline.serve.hub import Hub
     from gazeline.serve.opengaze.device import OpenGaze
     from gazeline.serve.recorder import DwellPrinter, ProfileSaver, Recorder
+    from gazeline.serve.target_process import TargetProcess
     from gazeline.signals.trust import left_out_text
     from gazeline.sources.live import open_live
     from gazeline.sources.open import camera_named, open_source

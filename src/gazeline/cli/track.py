@@ -30,8 +30,13 @@ from gazeline.sources.stills import pictures_in
 
 def track(
     sources: Annotated[
-        list[str], Argument(help="A camera's number, videos, pictures or folders of pictures.")
-    ],
+        list[str] | None,
+        Argument(help="A camera's number, videos, pictures or folders of pictures."),
+    ] = None,
+    sessions: Annotated[
+        Path | None,
+        Option(help="In their place, a sessions.csv of videos to calibrate, check and track."),
+    ] = None,
     output: Annotated[
         Path | None,
         Option(
@@ -61,7 +66,12 @@ def track(
     force: ForceOption = False,
 ) -> None:
     """Write where the person looks in every frame."""
-    live = any(camera_named(source) for source in sources)
+    if bool(sources) == bool(sessions):
+        raise GazelineError("Name a camera, video, picture or folder, or else give --sessions.")
+    if sessions and profile:
+        raise GazelineError("Each session is calibrated on its own looks, so give no --profile.")
+    sources = sources or [str(sessions)]
+    live = not sessions and any(camera_named(source) for source in sources)
     room = SceneFile(scene) if scene else None
     job = Job(
         source=sources[0],
@@ -78,16 +88,20 @@ def track(
     )
     if (
         len(sources) > 1
+        or sessions
         or scheduler
         or (output and (output.is_dir() or (jobs and not output.suffix)))
     ):
         if live or overlay or output is None or output.is_file() or output.suffix.lower() == ".csv":
             raise GazelineError(
-                "Several sources need -o FOLDER, and take no camera and no --overlay."
+                "Several sources or --sessions need -o FOLDER, and take no camera or --overlay."
             )
         from gazeline.recording import batch
 
-        planned = batch.plan(job, sources, output)
+        if sessions:
+            planned = batch.plan_sessions(job, sessions, output, force)
+        else:
+            planned = batch.plan(job, sources, output)
         output.mkdir(parents=True, exist_ok=True)
         if failed := batch.run_all(planned, jobs or 1, scheduler, force):
             raise GazelineError(

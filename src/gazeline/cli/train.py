@@ -8,7 +8,7 @@ from typer import Argument, Option
 from gazeline.cli.common import ThreadsOption, progress_bar, say
 
 PresetArgument = Annotated[
-    str, Argument(help="compact, free, deanet, deanet-small, i2dnet or i2dnet-small.")
+    str, Argument(help="compact, free, own, deanet, deanet-small, i2dnet or i2dnet-small.")
 ]
 DataArgument = Annotated[list[Path], Argument(help="Dataset folders, as distributed.")]
 Steps = Annotated[int | None, Option(min=1, help="Instead of the preset's own length.")]

@@ -19,6 +19,7 @@ from gazeline.core.errors import GazelineError
 
 T = TypeVar("T")
 MAX_SETTINGS_BYTES = 1_000_000
+NOT_IN_NAMES = re.compile(r'[/\\:*?"<>|\x00-\x1f]')
 ARCHIVE_ERRORS = (
     *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, tokenize.TokenError, SyntaxError),
     *(LookupError, TypeError, ValueError),
@@ -63,6 +64,15 @@ def read_record(path: Path, kind: type[T], max_bytes: int = MAX_SETTINGS_BYTES) 
 def write_json(path: Path, record: object, private: bool = False) -> None:
     with replacing(path, private) as draft:
         draft.write_bytes(msgspec.json.format(msgspec.json.encode(record)) + b"\n")
+
+
+def check_file_name(name: str) -> None:
+    """For a name that a file will be given, on any system."""
+    if not name or name.startswith(".") or len(name) > 64 or NOT_IN_NAMES.search(name):
+        raise GazelineError(
+            f"{name!r} cannot name a file. Use up to 64 characters, no dot at the start, and none "
+            'of / \\ : * ? " < > |.'
+        )
 
 
 def is_stream(path: Path) -> bool:

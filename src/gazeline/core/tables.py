@@ -1,11 +1,14 @@
 """CSV files as people and spreadsheets save them, and cells that stay text."""
 
 import csv
+import difflib
 import io
 import math
+import os
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -51,11 +54,18 @@ def name_key(name: str) -> str:
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", name).casefold())
 
 
+def file_named(name: str, folder: Path) -> Path:
+    """From a table in that folder, which may have been written on another system."""
+    spellings = [unicodedata.normalize(form, name.replace("\\", "/")) for form in ("NFC", "NFD")]
+    paths = [folder / spelling for spelling in (name, *spellings)]
+    return next((path for path in paths if os.path.isfile(path)), paths[1])  # noqa: PTH113
+
+
 def column_name(cell: str) -> str:
     return re.sub(r"[\s-]+", "_", cell.strip().lower())
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Row:
     table: "Table"
     line: int
@@ -69,6 +79,12 @@ class Row:
         cell = self.cells[index] if index < len(self.cells) else ""
         cell = cell.strip() if strip else cell
         return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
+
+    def has(self, column: str) -> bool:
+        return self.text(column).lower() not in UNKNOWN
+
+    def file(self, column: str) -> Path:
+        return file_named(self.text(column), self.table.path.parent)
 
     def optional(self, column: str) -> float | None:
         cell = self.text(column)
@@ -118,7 +134,7 @@ class Table:
         require_file(path, MAX_TABLE_BYTES)
         self.path = path
         self._find_header(layouts)
-        cells = (cell.strip() for row in islice(self, SAMPLED_ROWS) for cell in row.cells)
+        cells = {cell.strip() for row in islice(self, SAMPLED_ROWS) for cell in row.cells}
         marks = {
             found[1]
             for cell in cells
@@ -140,38 +156,66 @@ class Table:
                 raise GazelineError(f"{self.path}, line {reader.line_num}: {error}.") from None
 
     def _find_header(self, layouts: Sequence[Sequence[str]]) -> None:
-        nearest: tuple[int, list[str]] = (0, list(layouts[0]))
+        nearest: tuple[int, list[str], list[str]] = (0, list(layouts[0]), [])
         for delimiter in ",;\t|":
             for line, cells in islice(self._records(delimiter), TITLE_LINES):
                 names = [column_name(cell) for cell in cells]
                 for layout in layouts:
                     missing = [name for name in layout if name not in names]
-                    nearest = max(
-                        nearest, (len(layout) - len(missing), missing), key=lambda n: n[0]
-                    )
+                    if len(layout) - len(missing) > nearest[0]:
+                        others = [name for name in names if name not in layout]
+                        nearest = len(layout) - len(missing), missing, others
                     if missing:
                         continue
                     if twice := [name for name in layout if names.count(name) > 1]:
                         raise GazelineError(f"{self.path} has two columns named {twice[0]}.")
                     self.delimiter, self._header_line, self._names = delimiter, line, names
+                    self._layout = layout
                     self.columns = {name: index for index, name in enumerate(names) if name}
                     return
         expected = " or ".join(",".join(layout) for layout in layouts)
+        _, (lacking, *_), others = nearest
+        instead = "".join(f", but {name}" for name in difflib.get_close_matches(lacking, others, 1))
         raise GazelineError(
-            f"{self.path} has no {nearest[1][0]} column; its header needs {expected}."
+            f"{self.path} has no {lacking} column{instead}; its header needs {expected}."
         )
 
+    def refuse_misspelt(self, optional: Sequence[str]) -> None:
+        """A column that is nearly an optional one would otherwise be passed over in silence."""
+        lacking = [name for name in optional if name not in self.columns]
+        for column in self.columns.keys() - {*optional, *self._layout}:
+            near = difflib.get_close_matches(column, lacking, 1, cutoff=0.8)
+            if near := near or [name for name in lacking if name.rpartition("_")[0] == column]:
+                raise GazelineError(f"{self.path} has the column {column}. Is {near[0]} meant?")
+        if twice := [name for name in self.columns if self._names.count(name) > 1]:
+            raise GazelineError(f"{self.path} has two columns named {twice[0]}.")
+
+    def at_most(self, count: int) -> Iterator[Row]:
+        for number, row in enumerate(self):
+            if number == count:
+                raise GazelineError(f"{self.path} has more than the limit of {count:,} rows.")
+            yield row
+
+    def numbers(self, rows: Sequence[Row], column: str) -> list[float | None]:
+        """`Row.optional` of each row, far faster where the numbers are written plainly."""
+        if (index := self.columns.get(column)) is None:
+            return [None] * len(rows)
+        if self.decimal_mark == ".":
+            with suppress(ValueError, IndexError):
+                found = [float(cell) if (cell := row.cells[index]) else None for row in rows]
+                if math.isfinite(sum(filter(None, found))):
+                    return found
+        return [row.optional(column) for row in rows]
+
     def __iter__(self) -> Iterator[Row]:
-        width = max(self.columns.values()) + 1
+        width, initial = max(self.columns.values()) + 1, self._names[0][:1]
         for line, cells in self._records(self.delimiter):
-            if line <= self._header_line or not "".join(cells).strip():
+            if line <= self._header_line or not any(map(str.strip, cells)):
                 continue
-            if (
-                column_name(cells[0]) == self._names[0]
-                and list(map(column_name, cells)) == self._names
-            ):
+            may_be_header = cells[0].strip()[:1].lower() == initial
+            if may_be_header and list(map(column_name, cells)) == self._names:
                 continue  # files that were joined repeat their header
             row = Row(self, line, cells)
-            if "".join(cells[width:]).strip():
+            if len(cells) > width and "".join(cells[width:]).strip():
                 raise row.error("there are more cells than columns. Are decimal commas unquoted?")
             yield row

@@ -1,5 +1,6 @@
 """The screen's plane. Its frame starts at the top left, x to the viewer's right and y down."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -9,6 +10,7 @@ import numpy as np
 
 from gazeline.core.arrays import Array
 from gazeline.core.picture import Size
+from gazeline.core.points import Triple
 
 Side = Literal["top", "bottom", "left", "right"]
 BEZEL_MM = 8.0
@@ -16,6 +18,8 @@ FACING_VIEWER = np.diag([-1.0, 1.0, -1.0])
 
 GRID = [(x, y) for y in (1 / 6, 1 / 2, 5 / 6) for x in (1 / 8, 3 / 8, 5 / 8, 7 / 8)]
 """DEANet's three rows and four columns of references, in fractions of the screen."""
+WINDING_GRID = [GRID[n] for n in (0, 1, 2, 3, 7, 6, 5, 4, 8, 9, 10, 11)]
+"""The same, in an order with short steps."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +57,15 @@ class Screen:
 
     def in_camera(self, points_px: Array) -> Array:
         return (points_px / self.px_per_mm) @ self.rotation[:, :2].T + self.translation_mm
+
+    def pixel_of(self, points_mm: Array) -> Array:
+        """The reverse, for points of the plane."""
+        return ((points_mm - self.translation_mm) @ self.rotation)[..., :2] * self.px_per_mm
+
+    def span_px(self, angle_deg: float, eye_mm: Array | Triple) -> float:
+        """How many pixels the angle covers, for an eye at that place."""
+        distance_mm = float(self.distance_mm(np.array(eye_mm)))
+        return math.radians(angle_deg) * distance_mm * float(self.px_per_mm.mean())
 
     def intersect(self, origin_mm: Array, direction: Array) -> Array | None:
         """The pixel where a ray meets the plane, or None if it points away from it."""

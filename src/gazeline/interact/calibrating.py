@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace as changed
 
 from gazeline.face.track import USER
-from gazeline.geometry.screen import GRID
+from gazeline.geometry.screen import WINDING_GRID
 from gazeline.interact.checking import Check, check, measure
 from gazeline.interact.choosing import confirm
 from gazeline.interact.flow import Flow, wait
@@ -32,7 +32,6 @@ USELESS_DEG = 6.5
 """With such an error the menu is out of reach, so keeping the profile would strand the user."""
 NOBODY_S = 30.0
 RESULT_SHOWN_S = 4.0
-WINDING_GRID = [GRID[n] for n in (0, 1, 2, 3, 7, 6, 5, 4, 8, 9, 10, 11)]
 CONFIRMING_POINTS = [(0.2, 0.3), (0.8, 0.3), (0.2, 0.7), (0.8, 0.7)]
 REACTION_MARGIN = 1.4
 """Of the slowest reactions over the usual one."""
@@ -138,7 +137,9 @@ def look_again(stage: Stage, correction: Correction, result: Check) -> Flow[Chec
     """A weak point may have been a lapse of attention. The accuracy stays that of the first try."""
     again = yield from looks_at(stage, list(result.weak_mm), rounds=1)
     second = measure(correction, stage.screen, result.looks | again)
-    return replace(second, accuracy_deg=result.accuracy_deg, accuracy_mm=result.accuracy_mm)
+    first = result.accuracy
+    kept = changed(second.accuracy, accuracy_deg=first.accuracy_deg, accuracy_mm=first.accuracy_mm)
+    return replace(second, accuracy=kept)
 
 
 def is_outdone(result: Check, earlier: Correction, stage: Stage) -> bool:

@@ -137,7 +137,15 @@ class GazeAndLids(Objective):
         return self.labels_loss(batch, features)
 
 
-class Student(GazeAndLids):
+class WithLabelledLids(GazeAndLids):
+    """The free model labels the recorded eyes' lids."""
+
+    def __init__(self, *given: Any, **named: Any) -> None:
+        super().__init__(*given, **named)
+        self.lids[self.recorded] = model_labelled_lids(self.samples[self.recorded])
+
+
+class Student(WithLabelledLids):
     """On recorded eyes it also imitates a committee, whose mean is less noisy than the labels."""
 
     def __init__(
@@ -151,7 +159,6 @@ class Student(GazeAndLids):
     ) -> None:
         super().__init__(network, inputs, samples, seed, rendered_share)
         self.teachers = teachers  # as a plain list, they are neither trained nor saved
-        self.lids[self.recorded] = model_labelled_lids(samples[self.recorded])
         self.as_teachers = nn.Linear(FEATURES, FEATURES * len(teachers))
 
     def take_eyes(self, which: Array, rng: np.random.Generator) -> Batch:

@@ -14,7 +14,7 @@ from gazeline.core.errors import GazelineError
 from gazeline.geometry.normalise import EYE, FACE, PatchShape
 from gazeline.learn import objectives
 from gazeline.learn.datasets.reading import Options
-from gazeline.learn.eye_objectives import GazeAndLids, SecondOpinion, Student
+from gazeline.learn.eye_objectives import GazeAndLids, SecondOpinion, Student, WithLabelledLids
 from gazeline.learn.muon import Muon
 from gazeline.learn.networks import i2dnet
 from gazeline.learn.networks.base import GazeNetwork, channels_last
@@ -168,6 +168,14 @@ PRESETS = {
         batch=128,
         examples=lambda samples: 128 * 8000,
         takes=rendered_only,
+    ),
+    "own": Preset(
+        "one_eye",
+        lambda recipe: compact(recipe.colour, recipe.head_pose),
+        partial(WithLabelledLids, rendered_share=0.5),
+        batch=128,
+        examples=lambda samples: 128 * 6000,
+        takes=with_recorded,
     ),
     "teacher-real": teacher(steps=3500, rendered_share=0),
     "teacher-quarter": teacher(steps=5000, rendered_share=0.25),

@@ -111,15 +111,18 @@ def spread(items: Sequence[T], most: int) -> list[T]:
     ]
 
 
-def steadiest(glimpses: Sequence[Glimpse]) -> tuple[Glimpse, ...]:
-    """A few frames of a fixation, without those on the way to it or beside a blink."""
+def steadiest(glimpses: Sequence[Glimpse], reach: float = 1.5) -> tuple[Glimpse, ...]:
+    """A few frames of a fixation, without those on the way to it or beside a blink.
+
+    They lie within `reach` times the median distance from its middle.
+    """
     most_eyes = max(
         (tuple(seen.usable) for seen in glimpses), key=[tuple(s.usable) for s in glimpses].count
     )
     alike = [seen for seen in glimpses if tuple(seen.usable) == most_eyes]
     gazes = np.array([seen.reading.gaze_rad[seen.usable].mean(axis=0) for seen in alike])
     apart = np.linalg.norm(gazes - np.median(gazes, axis=0), axis=1)
-    near = apart <= 1.5 * np.median(apart) + 1e-9
+    near = apart <= reach * np.median(apart) + 1e-9
     return tuple(
         spread([seen for seen, keep in zip(alike, near, strict=True) if keep], MAX_GLIMPSES)
     )

@@ -43,10 +43,8 @@ def is_mirrored(looks: Sequence[Look]) -> bool:
 def is_in_a_corner(looks: Sequence[Look], screen: Screen | None) -> bool:
     if screen is None or len(looks) < FEWEST_LOOKS:
         return False
-    from_corner_mm = (
-        np.array([x.target_mm for x in looks]) - screen.translation_mm
-    ) @ screen.rotation
-    return bool((from_corner_mm[:, :2] < CORNER * np.array(screen.size_mm)).all())
+    targets_px = screen.pixel_of(np.array([look.target_mm for look in looks]))
+    return bool((targets_px < CORNER * np.array(screen.size_px)).all())
 
 
 def fault_of(looks: Sequence[Look], screen: Screen | None) -> str | None:

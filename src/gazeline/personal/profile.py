@@ -41,6 +41,7 @@ class Profile:
     rotate: Rotate = 0
     camera: CameraId | None = None
     """The live camera that it was made with."""
+    from_video: storage.FromVideo | None = None
     created: str = field(
         default_factory=lambda: datetime.now().astimezone().isoformat(timespec="seconds")
     )
@@ -57,6 +58,7 @@ class Profile:
             quality=header.quality,
             rotate=header.rotate,
             camera=CameraId.stored(header.camera, header.camera_name),
+            from_video=header.from_video,
             created=header.created,
         )
 
@@ -72,6 +74,7 @@ class Profile:
             rotate=self.rotate,
             camera=self.camera.number if self.camera else None,
             camera_name=self.camera.name if self.camera else None,
+            from_video=self.from_video,
         )
         storage.write(Path(path), header, self.looks)
 

@@ -69,7 +69,7 @@ class Quality(Struct, frozen=True):
 
 
 def region_of(target_mm: Array, screen: Screen) -> str:
-    fraction = ((target_mm - screen.translation_mm) @ screen.rotation)[:2] / screen.size_mm
+    fraction = screen.pixel_of(target_mm) / screen.size_px
     column, row = (3 * fraction).clip(0, 2).astype(int)
     return REGIONS[row][column]
 

@@ -39,6 +39,17 @@ SHAPES = {
 }
 
 
+class FromVideo(msgspec.Struct, frozen=True):
+    """The video that a profile was made from, so that a check can pass over its looks."""
+
+    size: int
+    """In bytes, which tells videos apart."""
+    offset_s: float
+    """How much later it has things happen than the list did."""
+    times_s: list[float]
+    """The middle of each look in it."""
+
+
 class Header(msgspec.Struct, frozen=True, kw_only=True):
     format_version: int
     created: str
@@ -50,6 +61,7 @@ class Header(msgspec.Struct, frozen=True, kw_only=True):
     rotate: Rotate = 0
     camera: int | None = None
     camera_name: str | None = None
+    from_video: FromVideo | None = None
 
 
 def write(path: Path, header: Header, looks: Sequence[Look]) -> None:

@@ -167,12 +167,14 @@ def into_looks(targets_mm: Array) -> list[Array]:
     return [np.array(run) for run in runs]
 
 
-def frames_of_looks(trace: Trace, targets_mm: Array) -> list[list[int]]:
+def frames_of_looks(
+    trace: Trace, targets_mm: Array, reach: float = 1, most: int = MAX_LOOKS
+) -> list[list[int]]:
     """For each look, a few frames whose gaze is typical of it: not on the way, nor by a blink."""
     chosen = []
-    for run in spread(into_looks(targets_mm), MAX_LOOKS):
+    for run in spread(into_looks(targets_mm), most):
         apart = np.linalg.norm(trace.gaze_rad[run] - np.median(trace.gaze_rad[run], axis=0), axis=1)
-        chosen.append(spread(run[apart <= np.median(apart) + 1e-9].tolist(), MAX_GLIMPSES))
+        chosen.append(spread(run[apart <= reach * np.median(apart) + 1e-9].tolist(), MAX_GLIMPSES))
     return chosen
 
 

@@ -9,7 +9,8 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from pathlib import Path
+
+from gazeline.core.processes import private_stream
 
 log = logging.getLogger(__name__)
 CHILD = "GAZELINE_SUPERVISED"
@@ -24,13 +25,10 @@ def is_child() -> bool:
 
 def end_with_supervisor() -> None:
     """The supervisor holds our standard input open for as long as it lives."""
-    # On Windows, a library that inspects standard input as it loads would wait for our read.
-    pipe = os.dup(0)
-    with Path(os.devnull).open() as nothing:
-        os.dup2(nothing.fileno(), 0)
+    pipe = private_stream(0, "rb")
 
     def watch() -> None:
-        os.read(pipe, 1)
+        os.read(pipe.fileno(), 1)
         signal.raise_signal(signal.SIGTERM)
 
     threading.Thread(target=watch, daemon=True).start()

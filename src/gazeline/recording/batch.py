@@ -10,10 +10,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from gazeline.core.errors import GazelineError
+from gazeline.core.files import check_output
 from gazeline.core.processes import end_with_parent
 from gazeline.model.runtime import Model
 from gazeline.recording.job import Job, do
-from gazeline.recording.provenance import read_provenance
+from gazeline.recording.online import read_sessions
+from gazeline.recording.provenance import Provenance, read_provenance
 
 log = logging.getLogger(__name__)
 
@@ -31,20 +33,41 @@ def state_of(path: Path | None) -> object:
     ]
 
 
+def portable(template: Job) -> tuple[Job, object]:
+    """As a worker in another folder needs it, and all of its settings that change the rows."""
+    model = Model(template.model)
+    job = replace(
+        template,
+        profiles=tuple(path.resolve() for path in template.profiles),
+        model=template.model if model.name == template.model else str(model.path.resolve()),
+        threads=template.threads or 1,
+    )
+    looks = [state_of(path) for path in job.profiles]
+    return job, (job.setup, looks, model.identity, job.mirrored, job.rotate, job.scene, job.people)
+
+
+def plan_sessions(template: Job, table: Path, folder: Path, force: bool) -> list[Job]:
+    """A recording for each participant, under their name."""
+    template, settings = portable(template)
+    sessions, jobs = read_sessions(table), []
+    inputs = {path.resolve() for one in sessions for path in (table, *one.files) if path}
+    for session in sessions:
+        output = (folder / f"{session.participant}.csv").resolve()
+        if output in inputs:
+            raise GazelineError(f"{output} is an input. Choose another folder.")
+        if output.exists() and read_provenance(output).job_key is None:
+            check_output(output, force=force)
+        given = session.screen, session.listing.offset_s, [state_of(f) for f in session.files]
+        source, job_key = str(session.listing.video), key(settings, given)
+        jobs.append(
+            replace(template, source=source, output=output, session=session, job_key=job_key)
+        )
+    return jobs
+
+
 def plan(template: Job, sources: Sequence[str], folder: Path) -> list[Job]:
     """Each input gets its own name, and keeps it from run to run whatever else is in the list."""
-    model = Model(template.model)
-    profiles = tuple(path.resolve() for path in template.profiles)
-    looks = [state_of(path) for path in profiles]
-    settings = (
-        template.setup,
-        looks,
-        model.identity,
-        template.mirrored,
-        template.rotate,
-        template.scene,
-        template.people,
-    )
+    template, settings = portable(template)
     jobs, taken = [], set()
     for source, stem in {
         Path(name).resolve(): Path(name).absolute().stem for name in sources
@@ -60,9 +83,6 @@ def plan(template: Job, sources: Sequence[str], folder: Path) -> list[Job]:
                 template,
                 source=str(source),
                 output=output.resolve(),
-                profiles=profiles,
-                model=template.model if model.name == template.model else str(model.path.resolve()),
-                threads=template.threads or 1,
                 source_key=source_key,
                 job_key=key(settings, state_of(source)),
             )
@@ -86,7 +106,19 @@ def attempt(job: Job, force: bool) -> tuple[bool, str]:
         return False, str(error)
     except MemoryError:
         return False, "memory ran out."
-    return True, f"{job.output.name}: gaze in {answered} of {frames} frames."
+    found = findings(read_provenance(job.output)) if job.session else ""
+    return True, f"{job.output.name}: gaze in {answered} of {frames} frames.{found}"
+
+
+def findings(known: Provenance) -> str:
+    """Of an online session."""
+    assert known.calibration
+    error_deg, how = (
+        known.error_deg_at(0),
+        "by the checks" if known.measured else "by its own looks",
+    )
+    error = "unknown" if error_deg is None else f"{error_deg:.1f}° ({how})"
+    return " ".join([f" The error is {error}.", *known.calibration.corrected])
 
 
 @contextmanager
@@ -122,6 +154,8 @@ def run_all(jobs: Sequence[Job], processes: int, scheduler: str | None, force: b
                 whole, outcome = future.result()
             except BrokenExecutor:
                 whole, outcome = False, "its process died; run the command again to go on."
-            log.info("%s: %s", Path(futures[future].source).name, outcome)
+            job = futures[future]
+            name = job.session.participant if job.session else Path(job.source).name
+            log.info("%s: %s", name, outcome)
             failed += not whole
     return failed

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
-from typing import TextIO, cast, get_args
+from typing import Any, TextIO, cast
 
 from gazeline.core.tables import Row, RowWriter, Table, as_text
 from gazeline.movements.attention import Attended
@@ -24,6 +25,9 @@ COLUMNS = [
 ]
 OBJECT = ["object", "object_x_mm", "object_y_mm", "object_z_mm", "dwell"]
 CONTACT = ["lens_deg", "eye_contact", "looks_at_person"]
+REQUIRED = ["frame", "time_s", "status"]
+STATUSES = ["ok", "eyes_closed", "eyes_hidden", "no_face", "unreadable"]
+ROWS_AT_A_TIME = 250
 DEGREES = 180 / math.pi
 
 
@@ -80,42 +84,67 @@ class GazeWriter:
         )
 
 
-def values(row: Row, columns: list[str], factor: float = 1) -> tuple | None:
-    found = [row.optional(column) for column in columns]
-    return None if None in found else tuple(value / factor for value in cast(list[float], found))
+def vectors(table: Table, rows: list[Row], columns: list[str], factor: float = 1) -> list[Any]:
+    """For each row, its numbers in these columns; None unless it has them all."""
+    found: Iterable[tuple] = zip(*(table.numbers(rows, column) for column in columns), strict=True)
+    if factor == 1:
+        return [None if None in one else one for one in found]
+    return [None if None in one else tuple([part / factor for part in one]) for one in found]
 
 
-def read_eye(row: Row, side: str) -> Eye | None:
+def read_eyes(table: Table, rows: list[Row], side: str) -> list[Eye | None]:
     names = [f"{side}_{name}" for name in EYE]
-    centre = values(row, names[3:])
-    if centre is None:
-        return None
-    openness, gaze_rad = row.optional(names[2]) or 0, values(row, names[:2], DEGREES)
-    return Eye(centre_mm=centre, openness=openness, gaze_rad=gaze_rad)
+    centres, gazes = vectors(table, rows, names[3:]), vectors(table, rows, names[:2], DEGREES)
+    return [
+        centre and Eye(centre_mm=centre, openness=openness or 0, gaze_rad=gaze)
+        for centre, openness, gaze in zip(
+            centres, table.numbers(rows, names[2]), gazes, strict=True
+        )
+    ]
 
 
-def read_rows(path: Path) -> Iterator[tuple[Sample, Row]]:
-    """Each sample, with its row for any further columns."""
-    for row in Table(path, ["frame", "time_s", "status"]):
-        status = row.text("status").lower()
-        if status not in get_args(Status):
-            raise row.error(f"status is {status!r}; expected one of {', '.join(get_args(Status))}.")
-        person, confidence = row.optional("person"), row.optional("confidence")
+def status_of(row: Row) -> Status:
+    status = row.text("status").lower()
+    if status not in STATUSES:
+        raise row.error(f"status is {status!r}; expected one of {', '.join(STATUSES)}.")
+    return cast(Status, status)
+
+
+def samples_of(table: Table, rows: list[Row], gaze_only: bool) -> Iterator[Sample]:
+    """Column by column, which is many times faster than cell by cell."""
+    frames, times_s, confidences, people = (
+        table.numbers(rows, column) for column in ("frame", "time_s", "confidence", "person")
+    )
+    gazes = vectors(table, rows, GAZE, DEGREES)
+    directions, origins, points = (vectors(table, rows, one) for one in (DIRECTION, ORIGIN, SCREEN))
+    heads = lefts = rights = cast(list[Any], [None] * len(rows))
+    if not gaze_only:
+        heads = vectors(table, rows, HEAD, DEGREES)
+        lefts, rights = read_eyes(table, rows, "left"), read_eyes(table, rows, "right")
+    for n, row in enumerate(rows):
+        status, confidence, frame, person = status_of(row), confidences[n], frames[n], people[n]
         if confidence is None:  # a table that does not say is taken at its word
             confidence = math.nan if status == "ok" else 0.0
-        sample = Sample(
-            frame=row.whole("frame"),
-            time_s=row.optional("time_s"),
-            file=row.text("file") or None,
-            status=cast(Status, status),
-            gaze_rad=values(row, GAZE, DEGREES),
-            direction=values(row, DIRECTION),
-            origin_mm=values(row, ORIGIN),
-            screen_px=values(row, SCREEN),
-            head_rad=values(row, HEAD, DEGREES),
+        yield Sample(
+            frame=int(frame) if frame is not None and frame.is_integer() else row.whole("frame"),
+            time_s=times_s[n],
+            file=None if gaze_only else row.text("file") or None,
+            status=status,
+            gaze_rad=gazes[n],
+            direction=directions[n],
+            origin_mm=origins[n],
+            screen_px=points[n],
+            head_rad=heads[n],
             confidence=confidence,
-            left=read_eye(row, "left"),
-            right=read_eye(row, "right"),
+            left=lefts[n],
+            right=rights[n],
             person=None if person is None else int(person),
         )
-        yield sample, row
+
+
+def read_rows(path: Path, gaze_only: bool = False) -> Iterator[tuple[Sample, Row]]:
+    """Each sample, with its row. `gaze_only` leaves out the head, the single eyes and the file."""
+    table = Table(path, REQUIRED)
+    remaining = iter(table)
+    while rows := list(islice(remaining, ROWS_AT_A_TIME)):
+        yield from zip(samples_of(table, rows, gaze_only), rows, strict=True)

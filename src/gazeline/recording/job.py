@@ -13,9 +13,12 @@ from gazeline.geometry.scene import Scene, SceneFile
 from gazeline.geometry.setup import Setup
 from gazeline.movements.attention import Attended, Attention
 from gazeline.recording.gaze_csv import GazeWriter
+from gazeline.recording.online import OnlineSession, calibrated
 from gazeline.recording.overlay import Overlay, annotate, check_overlay
-from gazeline.recording.provenance import Provenance, recording_to
+from gazeline.recording.provenance import Measured, Provenance, recording_to, wall_clock
 from gazeline.sources.open import camera_named, open_source
+from gazeline.tracking.calibration import check
+from gazeline.tracking.listed_looks import Listing
 from gazeline.tracking.tracker import Tracker, Whom
 from gazeline.tracking.whole_source import camera_size, cores_to_use, run
 
@@ -33,16 +36,32 @@ class Job:
     mirrored: bool | None = None
     rotate: int | None = None
     scene: Scene | SceneFile | None = None
+    session: OnlineSession | None = None
+    """It is calibrated and checked first, and its rows are on its list's clock."""
     threads: int | None = None
     source_key: str | None = None
     job_key: str | None = None
 
 
-def do(job: Job, progress: Callable[[int, int | None], None] | None = None) -> tuple[int, int]:
-    """Returns how many frames there were, and how many have a gaze."""
+def prepared(job: Job) -> tuple[Tracker, Provenance]:
     tracker = Tracker(
         job.setup, job.profiles, job.model, job.mirrored, people=job.people, rotate=job.rotate
     )
+    facts: dict[str, object] = {"source_key": job.source_key, "job_key": job.job_key}
+    if job.session:
+        profile = calibrated(job.session, tracker, job.mirrored)
+        assert profile.from_video
+        facts["offset_s"] = profile.from_video.offset_s
+        tracker = Tracker(profile=profile, model=tracker.model, people=job.people)
+        if job.session.checks:
+            accuracy = check(tracker, Listing(job.session.checks, job.session.listing.video))
+            facts["measured"] = [Measured.by_check(0, accuracy)]
+    return tracker, replace(Provenance.of(tracker, job.source), **facts)
+
+
+def do(job: Job, progress: Callable[[int, int | None], None] | None = None) -> tuple[int, int]:
+    """Returns how many frames there were, and how many have a gaze."""
+    tracker, known = prepared(job)
     cores = cores_to_use(job.threads)
     if (camera := camera_named(job.source)) and tracker.profile:
         tracker.profile.check_camera(camera)
@@ -52,12 +71,11 @@ def do(job: Job, progress: Callable[[int, int | None], None] | None = None) -> t
     attention = Attention(job.scene, people=job.people) if job.scene else None
     frames = answered = 0
     with ExitStack() as stack:
-        results = stack.enter_context(closing(run(tracker, source, cores)))
+        results = stack.enter_context(closing(run(tracker, source, cores, known.offset_s)))
         first = next(results)  # Nothing is overwritten until the input has proved usable.
         if job.output:
-            known = replace(
-                Provenance.of(tracker, job.source), source_key=job.source_key, job_key=job.job_key
-            )
+            if source.camera:
+                known = replace(known, started=wall_clock(first[0].time_s or 0))
             writer = stack.enter_context(recording_to(job.output, known, bool(attention)))
         else:
             writer = GazeWriter(sys.stdout, has_scene=bool(attention))

@@ -4,10 +4,13 @@ import csv
 from dataclasses import dataclass
 from pathlib import Path
 
-from gazeline.core.files import beside, naming
+from gazeline.core.files import beside, found_beside, naming
 from gazeline.core.tables import Table, as_text
+from gazeline.recording.gaze_csv import REQUIRED
 
 ENDING = "markers.csv"
+SEPARATOR = " | "
+"""Between the markers that share a cell of the recording."""
 COLUMNS = ["time_s", "marker"]
 
 
@@ -45,3 +48,13 @@ def read_markers(path: Path) -> list[Marker]:
         Marker(time_s=row.number("time_s"), text=row.text("marker", strip=False)) for row in rows
     ]
     return sorted(markers, key=lambda marker: marker.time_s)
+
+
+def markers_of(recording: Path) -> list[Marker]:
+    """From their own file or, where there is none, from the marker column."""
+    if path := found_beside(recording, ENDING):
+        return read_markers(path)
+    table = Table(recording, REQUIRED)
+    marked = (row for row in table if row.text("marker")) if "marker" in table.columns else ()
+    timed = (row for row in marked if row.has("time_s"))
+    return [Marker(time_s=row.number("time_s"), text=row.text("marker")) for row in timed]

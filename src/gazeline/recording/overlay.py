@@ -1,22 +1,19 @@
 """Pictures and videos with gaze and head arrows drawn on them."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from fractions import Fraction
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
 
 from gazeline.core.arrays import Image, Vectors
-from gazeline.core.errors import GazelineError
-from gazeline.core.files import is_stream, naming, replacing
+from gazeline.core.files import replacing
 from gazeline.core.picture import Picture
 from gazeline.geometry.angles import direction_from_angles
 from gazeline.geometry.camera import Camera
 from gazeline.movements.attention import Attended
+from gazeline.recording.video_writer import VideoWriter, check_video_name
 from gazeline.sources.stills import is_picture
 from gazeline.tracking.sample import Sample
 from gazeline.tracking.tracker import Tracker
@@ -24,8 +21,6 @@ from gazeline.tracking.tracker import Tracker
 GAZE_BGR, HEAD_BGR = (80, 230, 60), (255, 170, 40)
 GAZE_MM, HEAD_MM = 140, 70
 BELOW_CHIN_MM = np.array([-50, 130, 0])
-VIDEO_SUFFIXES = (".mp4", ".mkv", ".mov")
-TICK = Fraction(1, 90_000)
 
 
 def annotate(
@@ -89,58 +84,24 @@ def write_picture(path: Path, image: Image) -> None:
 def check_overlay(path: Path, frame_count: int | None) -> None:
     if is_picture(path) and frame_count == 1 and cv2.haveImageWriter(path.suffix):
         return
-    if path.suffix.lower() not in VIDEO_SUFFIXES:
-        raise GazelineError(
-            f"The overlay must be a video ({', '.join(VIDEO_SUFFIXES)}) or, for one picture, "
-            "a .png or .jpg."
-        )
-    if is_stream(path):
-        raise GazelineError(f"The overlay needs a file, but {path} is a pipe or a device.")
+    check_video_name(path, " or, for one picture, a .png or .jpg")
 
 
 class Overlay:
     """Writes to a picture or a video, as the name says. Stills are shown for half a second each."""
 
     def __init__(self, path: Path, rate_hz: float | None) -> None:
-        self._path = path
-        self._rate = Fraction(rate_hz or 2).limit_denominator(1001)
-        self._container: Any = None
-        self._last_tick = -1
-        # Out of reach of Ctrl-C, which could lose a key frame between encoding and storing it.
-        self._encoder = ThreadPoolExecutor(1)
+        self._path, self._rate_hz = path, rate_hz or 2
+        self._video = None if is_picture(path) else VideoWriter(path, self._rate_hz)
 
     def write(self, image: Image, sample: Sample) -> None:
-        if is_picture(self._path):
+        if self._video is None:
             write_picture(self._path, image)
+        elif sample.time_s is None:
+            self._video.write(image, sample.frame / self._rate_hz)
         else:
-            self._encoder.submit(self._encode, image, sample).result()
-
-    def _encode(self, image: Image, sample: Sample) -> None:
-        import av
-
-        if self._container is None:
-            self._container = av.open(str(self._path.resolve()), "w")
-            self._stream = self._container.add_stream("libx264", self._rate, {"preset": "veryfast"})
-            self._codec = self._stream.codec_context
-            self._codec.height, self._codec.width = (side + side % 2 for side in image.shape[:2])
-            self._codec.pix_fmt, self._codec.time_base = "yuv420p", TICK
-        frame = av.VideoFrame.from_ndarray(self._fitted(image), format="bgr24")
-        time_s = sample.frame / self._rate if sample.time_s is None else sample.time_s
-        frame.pts = self._last_tick = max(self._last_tick + 1, round(time_s / TICK))
-        frame.time_base = TICK
-        with naming(self._path):
-            self._container.mux(self._stream.encode(frame))
-
-    def _fitted(self, image: Image) -> Image:
-        canvas = np.zeros((self._codec.height, self._codec.width, 3), np.uint8)
-        scale = min(np.divide(canvas.shape[:2], image.shape[:2]))
-        if abs(scale - 1) > 0.01 or scale < 1:
-            image = cv2.resize(image, [max(1, int(side * scale)) for side in image.shape[1::-1]])
-        canvas[: image.shape[0], : image.shape[1]] = image
-        return canvas
+            self._video.write(image, sample.time_s)
 
     def close(self) -> None:
-        self._encoder.shutdown()
-        if self._container:
-            with naming(self._path), self._container:
-                self._container.mux(self._stream.encode())
+        if self._video:
+            self._video.close()

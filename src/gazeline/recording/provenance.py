@@ -1,8 +1,11 @@
 """A recording: gaze.csv, and a small JSON file beside it that says how it was made."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import datetime, timedelta
 from pathlib import Path
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -10,6 +13,7 @@ from msgspec.structs import replace
 from gazeline.core.errors import GazelineError
 from gazeline.core.files import beside, found_beside, naming, read_record, write_json
 from gazeline.geometry.setup import Setup
+from gazeline.personal.accuracy import Accuracy
 from gazeline.personal.profile import Profile
 from gazeline.personal.quality import Quality
 from gazeline.recording.gaze_csv import GazeWriter
@@ -25,6 +29,24 @@ def quality_of(profile: Profile) -> Quality:
     return replace(profile.quality, set_aside=[])
 
 
+class Measured(Struct, frozen=True):
+    """An error that was found during a recording: by a fit's own looks, or on fresh ones."""
+
+    kind: Literal["calibration", "check"]
+    time_s: float
+    error_deg: float | None
+    precision_deg: float | None = None
+
+    @classmethod
+    def by_check(cls, time_s: float, accuracy: Accuracy) -> "Measured":
+        return cls("check", time_s, accuracy.accuracy_deg, accuracy.precision_deg)
+
+
+def wall_clock(time_s: float) -> datetime:
+    """From a time of `time.perf_counter()`."""
+    return (datetime.now() - timedelta(seconds=time.perf_counter() - time_s)).astimezone()
+
+
 class Provenance(Struct, frozen=True, kw_only=True):
     format_version: int = FORMAT_VERSION
     setup: Setup = Setup()
@@ -33,6 +55,12 @@ class Provenance(Struct, frozen=True, kw_only=True):
     calibration: Quality | None = None
     other_calibrations: list[Quality] = []
     """Of persons 1, 2 and so on."""
+    measured: list[Measured] = []
+    """The user's, in order."""
+    started: datetime | None = None
+    """Of a live recording, the wall clock at time 0."""
+    offset_s: float = 0.0
+    """Of an online session, the video's time at time 0."""
     mirrored: bool = False
     rotate: int = 0
     source: str | None = None
@@ -64,7 +92,18 @@ class Provenance(Struct, frozen=True, kw_only=True):
     def for_person(self, number: int) -> "Provenance":
         """With that person's calibration, if they had one."""
         each = [self.calibration, *self.other_calibrations]
-        return replace(self, calibration=each[number] if number < len(each) else None)
+        own = each[number] if number < len(each) else None
+        return replace(self, calibration=own, measured=[] if number else self.measured)
+
+    def error_deg_at(self, time_s: float) -> float | None:
+        """Of the calibration then in use: by its last check so far, its first, or its own looks."""
+        earlier = [one for one in self.measured if one.time_s <= time_s]
+        last, later = earlier[-1] if earlier else None, self.measured[len(earlier) :]
+        if later and later[0].kind == "check" and not (last and last.kind == "check"):
+            return later[0].error_deg
+        if last or later:
+            return last.error_deg if last else None
+        return self.calibration.error_deg if self.calibration else None
 
 
 def sidecar_of(recording: Path) -> Path:
@@ -99,12 +138,10 @@ def recording_to(
         if is_plain_file(path):
             write_json(sidecar_of(path), provenance)
         yield GazeWriter(file, provenance.has_markers, has_scene)
-    if is_plain_file(path):
-        write_json(sidecar_of(path), replace(read_provenance(path), complete=True))
+    amend(path, complete=True)
 
 
-def note_calibration(path: Path, profile: Profile) -> None:
-    """A client calibrated during the recording."""
+def amend(path: Path, **facts: object) -> None:
+    """What has become known during the recording."""
     if is_plain_file(path):
-        known = replace(read_provenance(path), calibration=quality_of(profile), setup=profile.setup)
-        write_json(sidecar_of(path), known)
+        write_json(sidecar_of(path), replace(read_provenance(path), **facts))

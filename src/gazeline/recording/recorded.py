@@ -3,18 +3,19 @@
 import math
 from array import array
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from gazeline.core.arrays import Array
 from gazeline.core.errors import GazelineError
-from gazeline.recording.markers import Marker
+from gazeline.recording.gaze_csv import STATUSES
+from gazeline.recording.markers import Marker, markers_of
 from gazeline.recording.one_person import OnePerson
 from gazeline.signals.fixations import Event, EventDetector, regard_deg
 from gazeline.signals.trust import Doubt
 
 UNKNOWN = (math.nan,) * 3
-STATUSES = ["ok", "eyes_closed", "eyes_hidden", "no_face", "unreadable"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,11 +56,11 @@ class Recording:
             regard_deg=table[:, 7:9],
             origins_mm=table[:, 9:],
             events=sorted(events + detector.finish(), key=lambda event: event.start_s),
-            markers=samples.markers,
+            markers=markers_of(samples.path),
             doubts=samples.doubts,
         )
 
-    @property
+    @cached_property
     def interval_s(self) -> float | None:
         """The usual time from frame to frame; None for stills."""
         steps = np.diff(self.times_s)
@@ -70,6 +71,10 @@ class Recording:
         return float(steps[steps < 1.5 * np.median(steps)].mean())
 
     @property
+    def is_stills(self) -> bool:
+        return bool(np.isnan(self.times_s).any())
+
+    @cached_property
     def has_points(self) -> bool:
         return bool(np.isfinite(self.screen_px).any())
 

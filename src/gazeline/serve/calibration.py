@@ -1,4 +1,4 @@
-"""A calibration that a client drives: `begin`, `show` for each target, then `finish`.
+"""A calibration or a check that a client drives: `begin`, `show` for each target, then `finish`.
 
 The client's thread gives the commands and keeps time. The tracking thread adds the frames, and
 alone changes the tracker.
@@ -14,8 +14,10 @@ import numpy as np
 
 from gazeline.core.errors import GazelineError
 from gazeline.core.points import Point
+from gazeline.face.track import USER
 from gazeline.model.reader import Reader
 from gazeline.model.runtime import Model
+from gazeline.personal.accuracy import CHECK_REACH, Accuracy, accuracy_of
 from gazeline.personal.correction import Correction
 from gazeline.personal.looks import Glimpse, Look, spread, steadiest
 from gazeline.personal.plausibility import fault_of
@@ -39,6 +41,8 @@ class Target:
 class Outcome:
     profile: Profile | None = None
     """None if it failed, and nothing has changed."""
+    reason: str = ""
+    """Why it failed."""
     estimates_px: list[Point | None] = field(default_factory=list)
     """For each target, where a fit to the others puts the gaze."""
     error_px: float = 0.0
@@ -51,11 +55,12 @@ class Calibration:
         self._targets: list[Target] | None = None
         self._gathering: ExitStack | None = None
         self._made: Profile | None = None
+        self._is_check = False
 
-    def begin(self) -> None:
-        """The largest face in view is calibrated, and becomes the user."""
+    def begin(self, is_check: bool = False) -> None:
+        """The largest face in view is calibrated, and becomes the user. A check is the user's."""
         with self._lock:
-            self._targets = []
+            self._targets, self._is_check = [], is_check
 
     def show(self, point_px: Point, from_s: float, until_s: float) -> None:
         """The eyes are on the point between these times of `time.perf_counter()`."""
@@ -79,16 +84,31 @@ class Calibration:
                 self._targets, self._made = None, outcome.profile
         return outcome
 
+    def measure(self) -> Accuracy | None:
+        """Ends a check. None if the user's eyes were seen at half of the points or fewer."""
+        with self._lock:
+            targets, self._targets = self._targets or [], None
+            profile, screen = self._tracker.profile, self._tracker.screen
+        looks = []
+        for target in targets:
+            if own := [seen for seen in target.glimpses if seen.person == USER]:
+                looks.append(self._tracker.look_at(target.point_px, *steadiest(own, CHECK_REACH)))
+        if profile is None or 2 * len(looks) <= len(targets):
+            return None
+        correction = Correction(profile.looks, profile.method, self._own_reader())
+        return accuracy_of(correction, screen, looks)
+
     def see(self, tick: Tick) -> Profile | None:
         """On the tracking thread. Gives a new profile, once, as the tracker takes it."""
         with self._lock:
             made, self._made = self._made, None
-            if self._gathering and (self._targets is None or made):
+            is_calibrating = self._targets is not None and not self._is_check
+            if self._gathering and (made or not is_calibrating):
                 self._gathering.close()
                 self._gathering = None
             if made:
                 self._tracker.use(made)
-            if self._targets is not None and self._gathering is None:
+            if is_calibrating and self._gathering is None:
                 self._gathering = ExitStack()
                 self._gathering.enter_context(self._tracker.calibrating(meet_anew=True))
             elif self._targets:
@@ -101,10 +121,14 @@ class Calibration:
             if target.from_s <= tick.time_s < target.until_s and has_room:
                 target.glimpses += filter(None, [tick.glimpse()])
 
+    def _own_reader(self) -> Reader:
+        """The tracker's is in use."""
+        return Reader(Model(self._tracker.model.path))
+
     def _fit(self, targets: list[Target]) -> Outcome:
         screen = self._setup.known_screen()
         assert screen
-        reader = Reader(Model(self._tracker.model.path))  # the tracker's own is in use
+        reader = self._own_reader()
         looks = {
             Look(steadiest(spread(t.glimpses, 30)), screen.in_camera(np.array(t.point_px))): number
             for number, t in enumerate(targets)
@@ -120,7 +144,7 @@ class Calibration:
             profile = self._tracker.profile_from(named, reader=reader)
         except GazelineError as error:
             log.warning("The calibration failed, and nothing changed: %s", error)
-            return Outcome(estimates_px=estimates_px)
+            return Outcome(reason=str(error), estimates_px=estimates_px)
         misses_rad = Correction(profile.looks, profile.method, reader).left_out_rad()
         for look, miss_rad in zip(profile.looks, misses_rad, strict=True):
             estimates_px[looks[look]] = look.landing_px(miss_rad, screen)

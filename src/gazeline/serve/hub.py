@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from gazeline.core.picture import Size
 from gazeline.movements.attention import Attended, Attention
+from gazeline.personal.accuracy import Accuracy
 from gazeline.personal.profile import Profile
 from gazeline.recording.markers import Marker
 from gazeline.serve.calibration import Calibration
@@ -49,6 +50,9 @@ class Outlet:
     def calibrated(self, profile: Profile) -> None:
         pass
 
+    def checked(self, accuracy: Accuracy) -> None:
+        pass
+
     def close(self) -> None:
         pass
 
@@ -79,6 +83,14 @@ class Hub:
                 self._early_markers.append(marker)
             for outlet in self._outlets:
                 outlet.mark(marker)
+
+    def finish_check(self) -> Accuracy | None:
+        """In place of `calibration.finish`, where it began as a check."""
+        if accuracy := self.calibration.measure():
+            with self._lock:
+                for outlet in self._outlets:
+                    outlet.checked(accuracy)
+        return accuracy
 
     def step(self, tick: Tick) -> None:
         doubt = doubt_about(tick.sample, is_frozen=tick.is_frozen)

@@ -13,15 +13,23 @@ from msgspec.structs import replace as changed
 
 from gazeline.core.camera_id import CameraId
 from gazeline.movements.attention import Attended
+from gazeline.personal.accuracy import Accuracy
 from gazeline.personal.home import save_calibration
 from gazeline.personal.profile import Profile
-from gazeline.recording.markers import Marker, MarkerWriter, markers_path
-from gazeline.recording.provenance import Provenance, is_plain_file, note_calibration, recording_to
+from gazeline.recording.markers import SEPARATOR, Marker, MarkerWriter, markers_path
+from gazeline.recording.provenance import (
+    Measured,
+    Provenance,
+    amend,
+    is_plain_file,
+    quality_of,
+    recording_to,
+    wall_clock,
+)
 from gazeline.serve.hub import Outlet, Update
 from gazeline.tracking.look_ahead import LookAhead
 from gazeline.tracking.sample import Sample
 
-MARKER_SEPARATOR = " | "
 MOST_MARKERS_IN_A_CELL = 100
 
 
@@ -38,12 +46,16 @@ class Recorder(Outlet):
         self._look_ahead: LookAhead[Sequence[Attended]] = LookAhead()
         self._opened_s = time.perf_counter()
         self._start_s: float | None = None
+        self._last_s = 0.0
+        given = provenance.calibration
+        self._measured = [Measured("calibration", 0, given.error_deg)] if given else []
         self._early: list[Marker] = []
         self._for_next_row: deque[Marker] = deque(maxlen=MOST_MARKERS_IN_A_CELL)
 
     def publish(self, update: Update) -> None:
         if self._start_s is None:
             self._start_clock(update.user.time_s or 0.0)
+        self._last_s = (update.user.time_s or 0.0) - (self._start_s or 0.0)
         self._write(self._look_ahead.add(update.attended, update.everyone))
 
     def mark(self, marker: Marker) -> None:
@@ -55,7 +67,13 @@ class Recorder(Outlet):
             self._markers.write(replace(marker, time_s=marker.time_s - self._start_s))
 
     def calibrated(self, profile: Profile) -> None:
-        note_calibration(self._path, profile)
+        self._measured.append(Measured("calibration", self._last_s, profile.quality.error_deg))
+        quality = quality_of(profile)
+        amend(self._path, calibration=quality, setup=profile.setup, measured=self._measured)
+
+    def checked(self, accuracy: Accuracy) -> None:
+        self._measured.append(Measured.by_check(self._last_s, accuracy))
+        amend(self._path, measured=self._measured)
 
     def close(self) -> None:
         if self._start_s is None:
@@ -65,6 +83,7 @@ class Recorder(Outlet):
 
     def _start_clock(self, time_s: float) -> None:
         self._start_s = time_s
+        amend(self._path, started=wall_clock(time_s))
         for marker in self._early:
             self.mark(marker)
 
@@ -75,7 +94,7 @@ class Recorder(Outlet):
                 texts.append(self._for_next_row.popleft().text)
             for sample, own in zip(samples, attended, strict=True):
                 row = replace(sample, time_s=time_s - (self._start_s or 0.0))
-                text = MARKER_SEPARATOR.join(texts) if sample is samples[0] else ""
+                text = SEPARATOR.join(texts) if sample is samples[0] else ""
                 self._rows.write(row, text, own if sample.direction or own.dwell else None)
 
 

@@ -38,8 +38,8 @@ def regard_deg(sample: Sample) -> Point | None:
     if not (sample.direction and sample.origin_mm):
         return None
     distance_mm = math.hypot(*sample.origin_mm) or 1
-    x, y = (math.degrees(sample.origin_mm[n] / distance_mm + sample.direction[n]) for n in range(2))
-    return x, y
+    (x_mm, y_mm, _), (x, y, _) = sample.origin_mm, sample.direction
+    return math.degrees(x_mm / distance_mm + x), math.degrees(y_mm / distance_mm + y)
 
 
 class Run:

@@ -9,10 +9,7 @@ from gazeline.geometry.screen import Screen
 
 JUMP_MM = 14.0
 NOISE_MULTIPLE = 2.5
-
-
-def mean(points: list[Point]) -> Point:
-    return sum(x for x, _ in points) / len(points), sum(y for _, y in points) / len(points)
+MOST_HELD = 600
 
 
 class Smoother:
@@ -28,7 +25,8 @@ class Smoother:
         """Whether the last update began a new fixation."""
         self.since_s = 0.0
         """When the present fixation began."""
-        self._held: deque[tuple[float, Point]] = deque(maxlen=600)
+        self._held: deque[tuple[float, complex]] = deque()
+        self._sum = 0j
         self._stray: tuple[float, Point] | None = None
         self._steps: deque[float] = deque([0.0] * 3, maxlen=31)
         self._last: Point | None = None
@@ -44,7 +42,7 @@ class Smoother:
 
     def reset(self) -> None:
         self._held.clear()
-        self._stray = None
+        self._sum, self._stray = 0j, None
 
     def update(self, time_s: float, point: Point) -> Point:
         limit = min(max(self.jump, NOISE_MULTIPLE * median(self._steps)), 4 * self.jump)
@@ -54,17 +52,22 @@ class Smoother:
             stray, self._stray = self._stray, (time_s, point)
             if stray is None:
                 return self._centre()
-            self._held.clear()
+            self.reset()
             self.jumped = True
             if math.dist(stray[1], point) < limit:  # otherwise it was caught in flight
-                self._held.append(stray)
+                self._hold(*stray)
         self._stray = None
-        self._held.append((time_s, point))
+        self._hold(time_s, point)
         if self.jumped:
             self.since_s = self._held[0][0]
-        while self._held[0][0] < time_s - self.window_s:
-            self._held.popleft()
+        while self._held[0][0] < time_s - self.window_s or len(self._held) > MOST_HELD:
+            self._sum -= self._held.popleft()[1]
         return self._centre()
 
+    def _hold(self, time_s: float, point: Point) -> None:
+        self._held.append((time_s, complex(*point)))
+        self._sum += self._held[-1][1]
+
     def _centre(self) -> Point:
-        return mean([point for _, point in self._held])
+        centre = self._sum / len(self._held)
+        return centre.real, centre.imag

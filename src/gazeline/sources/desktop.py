@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from gazeline.core.picture import Size
 from gazeline.geometry.setup import ScreenSetup, Setup
+from gazeline.personal import home
 
 TYPICAL_MM_PER_PX = 25.4 / 110
 
@@ -60,3 +61,9 @@ def monitors() -> list[Monitor]:
         )
         for monitor in found
     ]
+
+
+def desktop_setup(given: Setup | None, guess_size: bool = False) -> Setup:
+    """The given setup or else the saved one, with the primary monitor filling in."""
+    setup, found = given or home.saved_setup(), monitors()
+    return setup.over(found[0].setup(guess_size)) if found else setup

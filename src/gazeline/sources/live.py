@@ -12,7 +12,7 @@ from gazeline.core.picture import Size
 from gazeline.sources.camera import LiveCamera
 from gazeline.sources.devices import number_now
 from gazeline.sources.frame import Frame
-from gazeline.sources.open import camera_named, open_source
+from gazeline.sources.open import SourceName, camera_named, open_source
 
 RETRY_S = 1.0
 MOST_BEHIND_S = 0.5
@@ -79,6 +79,8 @@ class Playback:
             self._source = open_source(self._path)
 
 
-def open_live(name: str | CameraId, size_px: Size | None = None, loop: bool = False) -> LiveSource:
+def open_live(
+    name: SourceName | CameraId, size_px: Size | None = None, loop: bool = False
+) -> LiveSource:
     camera = name if isinstance(name, CameraId) else camera_named(name)
     return ReconnectingCamera(camera, size_px) if camera else Playback(str(name), loop)

@@ -79,6 +79,7 @@ class Video:
             raise GazelineError(f"{path} holds no video.")
         if self._container.metadata.get("major_brand") in PICTURE_BRANDS:
             raise GazelineError(f"{path} is a picture. End its name with .heic or .avif.")
+        self.created = self._container.metadata.get("creation_time", "")
         self._stream = stream = streams[0]
         codec, self._pixel_shape = stream.codec_context, float(stream.sample_aspect_ratio or 1)
         stretch = max(self._pixel_shape, 1 / self._pixel_shape)

@@ -1,7 +1,6 @@
 """looks.csv: where the person was looking, in which picture or at what time."""
 
 import math
-import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -36,11 +35,9 @@ def target_on_screen(row: Row, screen: Screen) -> Array:
 
 
 def picture_of(row: Row) -> Path:
-    name, folder = row.text("file"), row.table.path.parent
-    spellings = [unicodedata.normalize(form, name.replace("\\", "/")) for form in ("NFC", "NFD")]
-    for path in (folder / spelling for spelling in (name, *spellings)):
-        if path.is_file():
-            return path
+    name, path = row.text("file"), row.file("file")
+    if path.is_file():
+        return path
     raise row.error(f"the picture {name} is missing." if name else "file is empty.")
 
 
@@ -75,7 +72,7 @@ def read_looks(path: Path, screen: Screen | None, with_video: bool) -> list[List
             "Give them with --setup; `gazeline setup screen` writes such a file."
         )
     looks, largest = [], 0.0
-    for row in table:
+    for row in table.at_most(MAX_ROWS):
         if screen and not in_room:
             target = target_on_screen(row, screen)
         else:
@@ -84,8 +81,6 @@ def read_looks(path: Path, screen: Screen | None, with_video: bool) -> list[List
             largest, *(abs(row.number(name)) for name in (IN_ROOM if in_room else ON_SCREEN))
         )
         looks.append(timed(target, row) if with_video else Listed(target, picture_of(row)))
-        if len(looks) > MAX_ROWS:
-            raise GazelineError(f"{path} has more than the limit of {MAX_ROWS:,} rows.")
     if not looks:
         raise GazelineError(f"{path} lists no looks.")
     if units := wrong_unit(largest, in_room):

@@ -41,21 +41,24 @@ def batch_size(source: Source, parallel: bool) -> int:
     return max(1, size // 2 if parallel else size)  # threads keep twice as many batches alive
 
 
-def run(tracker: Tracker, source: Source, threads: int) -> Frames:
-    """Every frame with its samples. A camera's come at once; a file's wait for a blink to show."""
-    with closing(frame_by_frame(tracker, source, threads)) as frames:
+def run(tracker: Tracker, source: Source, threads: int, zero_s: float = 0.0) -> Frames:
+    """Every frame with its samples. A camera's come at once; a file's wait for a blink to show.
+
+    The samples' clock starts at a camera's first frame, or at `zero_s` of a video.
+    """
+    with closing(frame_by_frame(tracker, source, threads, zero_s)) as frames:
         if source.camera:
             yield from frames
         else:
             yield from with_whole_blinks(frames)
 
 
-def frame_by_frame(tracker: Tracker, source: Source, threads: int) -> Frames:
+def frame_by_frame(tracker: Tracker, source: Source, threads: int, zero_s: float) -> Frames:
     """On a file, other threads decode and find the faces meanwhile."""
     cv2.setNumThreads(1)  # patches are too small to share out
     parallel = threads > 1 and not source.camera
     size = batch_size(source, parallel)
-    start_s = None if source.camera else 0.0
+    start_s = None if source.camera else zero_s
 
     def locate(frame: Frame) -> tuple[Frame, list[Face]]:
         return frame, tracker.locate(frame.picture, frame.time_s)

@@ -8,8 +8,6 @@ from typing import Any
 
 import cv2
 import numpy as np
-from scipy.io import loadmat
-from scipy.io.matlab import MatReadError
 
 from gazeline.core.arrays import Array, Image
 from gazeline.core.errors import GazelineError
@@ -73,6 +71,9 @@ def read_image(path: Path, colour: bool) -> Image:
 
 def read_mat(path: Path, *keys: str) -> list[Any]:
     """The values of the keys; `a|b` takes whichever is there."""
+    from scipy.io import loadmat  # `collect` reads other files, and needs no extra
+    from scipy.io.matlab import MatReadError
+
     require_file(path)
     try:
         content = loadmat(path, simplify_cells=True)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from gazeline.core import pages
+from gazeline.core import charts, pages
 from gazeline.learn.evaluation.protocols import DISTANCE_BINS_DEG, Estimates
 from gazeline.model.references import nearest_to_grid
 
@@ -31,7 +31,7 @@ PUBLISHED = [
 
 
 def bars(series: Mapping[str, Mapping[str, float]]) -> Figure:
-    drawing, width = pages.figure(), 0.8 / len(series)
+    drawing, width = charts.figure(), 0.8 / len(series)
     axes = drawing.add_subplot(ylabel="Mean error (°)")
     groups = list(dict.fromkeys(group for values in series.values() for group in values))
     for place, (label, values) in enumerate(series.items()):
@@ -40,18 +40,18 @@ def bars(series: Mapping[str, Mapping[str, float]]) -> Figure:
             np.arange(len(groups)) + (place + 0.5) * width - 0.4,
             heights,
             width,
-            label=pages.literal(label),
+            label=charts.literal(label),
             color=pages.COLOURS[place],
         )
     axes.set_xticks(
-        range(len(groups)), map(pages.literal, groups), rotation=90 * (len(groups) > 16)
+        range(len(groups)), map(charts.literal, groups), rotation=90 * (len(groups) > 16)
     )
     drawing.legend(loc="outside upper center", ncols=len(series), frameon=False)
     return drawing
 
 
 def error_by_distance(people: Mapping[str, Estimates]) -> Figure:
-    drawing = pages.figure()
+    drawing = charts.figure()
     axes = drawing.add_subplot(
         xlabel="True angle between the sample and its reference (°)", ylabel="Mean error (°)"
     )
@@ -77,10 +77,10 @@ def error_by_distance(people: Mapping[str, Estimates]) -> Figure:
 def reference_map(people: Mapping[str, Estimates]) -> Figure:
     shown = {who: person for who, person in people.items() if person.references}
     shown = dict(list(shown.items())[:: max(1, len(shown) // 3)][:3])
-    drawing = pages.figure(9, 3.2)
+    drawing = charts.figure(9, 3.2)
     for place, (who, person) in enumerate(shown.items(), 1):
         axes = drawing.add_subplot(
-            1, len(shown), place, title=pages.literal(who), xlabel="Yaw (°)", ylabel="Pitch (°)"
+            1, len(shown), place, title=charts.literal(who), xlabel="Yaw (°)", ylabel="Pitch (°)"
         )
         pitch, yaw, error = np.transpose(person.references)
         axes.scatter(
@@ -149,6 +149,7 @@ def write_report(path: Path, results: dict[str, Any], people: Mapping[str, Estim
     pages.write_page(
         path,
         "evaluation.html",
+        embedded=charts.embedded,
         results=results,
         main=main,
         meanings=MEANINGS,

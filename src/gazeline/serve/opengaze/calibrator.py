@@ -32,7 +32,7 @@ class TargetWindow(Protocol):
     """Draws the targets when a client asks the tracker to."""
 
     def open(self) -> bool: ...
-    def show(self, point: Fraction) -> None: ...
+    def show(self, point: Fraction) -> bool: ...
     def close(self) -> None: ...
 
 
@@ -125,7 +125,7 @@ class Calibrator:
         await asyncio.sleep(ANNOUNCE_AFTER_S / 2)
         for number, (x, y) in enumerate(points, 1):
             if window and drawn:
-                window.show((x, y))
+                await asyncio.to_thread(window.show, (x, y))
             self._tell_all("CALIB_START_PT", PT=number, CALX=x, CALY=y)
             await asyncio.sleep(start_s + number * period_s - time.perf_counter())
             self._tell_all("CALIB_RESULT_PT", PT=number, CALX=x, CALY=y)
