@@ -70,9 +70,11 @@ def enrol(folder: Path, who: Person) -> Results:
     return results
 
 
-def simulate(who: Person, plan: Plan, folder: Path, rate_hz: float = 15) -> None:
+def simulate(
+    who: Person, plan: Plan, folder: Path, rate_hz: float = 15, model: Path = TWIN
+) -> None:
     user = ReplayUser(who, rate_hz)
-    stage = Stage(Tracker(who.setup, model=TWIN))
+    stage = Stage(Tracker(who.setup, model=model))
     systems = make_systems(plan, stage.tracker, stage.tracker, None)
     sitting = Sitting(stage, plan, enrol(folder, who), who.name, systems)
     live = LiveTracking(stage.tracker, user)

@@ -92,7 +92,7 @@ def with_trials(path: Path, listed: list[Trial] | None) -> Participant:
         return replace(who, fault=str(error))
 
 
-def by_table(paths: Sequence[Path], table: Path) -> Experiment:
+def by_table(paths: Sequence[Path], table: Path, is_all: bool) -> Experiment:
     listed = read_trials(table)
     spellings = {label_key(who): who for who in listed}
     experiment = Experiment(participants=[], table=table)
@@ -108,6 +108,8 @@ def by_table(paths: Sequence[Path], table: Path) -> Experiment:
             f"No participant of {table} ({listing(list(listed))}) has a recording. A participant "
             f"is a recording's name without its ending, such as {paths[0].stem}."
         )
+    if not is_all:
+        return experiment
     if listed:
         experiment.note(f"{table} names participants with no recording: {listing(list(listed))}.")
     for name, trials in listed.items():
@@ -126,7 +128,7 @@ def by_markers(paths: Sequence[Path]) -> Experiment:
     return Experiment(participants=found, table=None)
 
 
-def note_mismatches(experiment: Experiment) -> None:
+def note_mismatches(experiment: Experiment, is_all: bool) -> None:
     rows, used, bare = experiment.areas.rows, set(), []
     for who, trial in experiment.each_trial():
         numbers = experiment.areas.numbers_for(who.facts_of(trial))
@@ -134,7 +136,9 @@ def note_mismatches(experiment: Experiment) -> None:
         if not numbers and not who.fault:
             bare.append(trial.stimulus or f"trial {trial.name}")
     unused: dict[str, None] = {}
-    for area in (area for number, area in enumerate(rows) if number not in used):
+    for number, area in enumerate(rows):
+        if number in used or (area.chosen_by and not is_all):
+            continue
         where = [f"{column} {value}" for column, value in area.chosen_by.items()]
         when = [f"from {area.start_s:g} s after a trial's start"] if area.start_s > 0 else []
         unused[f"{area.name} ({', '.join(where + when)})"] = None
@@ -144,14 +148,19 @@ def note_mismatches(experiment: Experiment) -> None:
         experiment.note(f"No area is given for {listing(list(dict.fromkeys(bare)))}.")
 
 
-def read_experiment(paths: Sequence[Path], trials: Path | None, areas: Path | None) -> Experiment:
-    """A fault in a table is an error. One in a recording sets only that recording aside."""
-    experiment = by_table(paths, trials) if trials else by_markers(paths)
+def read_experiment(
+    paths: Sequence[Path], trials: Path | None, areas: Path | None, is_all: bool = True
+) -> Experiment:
+    """A fault in a table is an error. One in a recording sets only that recording aside.
+
+    Unless these are all the recordings, the tables may speak of others.
+    """
+    experiment = by_table(paths, trials, is_all) if trials else by_markers(paths)
     if not any(who.trials for who in experiment.participants):
         raise GazelineError(experiment.participants[0].fault)
     if areas:
         is_cut = any(trial.name != WHOLE for _, trial in experiment.each_trial())
         known = ["participant", *(["trial"] if is_cut else []), *experiment.columns()]
         experiment.areas = Areas(read_areas(areas, known))
-        note_mismatches(experiment)
+        note_mismatches(experiment, is_all)
     return experiment

@@ -122,8 +122,7 @@ def analyse(
 
 
 def report(experiment: Experiment, rules: Rules, path: Path, stimulus: Path | None) -> Results:
-    """The page alone, for the experiment's first recording."""
-    experiment.participants = experiment.participants[:1]
+    """The page alone, for an experiment of one recording."""
     results = results_of(experiment.participants[0], experiment, rules)
     if results.recording is None:
         raise GazelineError(results.fault)

@@ -89,7 +89,8 @@ def report(
     inputs = [recording, markers_path(recording), stimulus, trials, areas, setup]
     check_output(output, inputs, force)
     rules = Rules(person=person, setup=setup, takes_stills=True)
-    results = report(read_experiment([recording], trials, areas), rules, output, stimulus)
+    experiment = read_experiment([recording], trials, areas, is_all=False)
+    results = report(experiment, rules, output, stimulus)
     if results.recording and (left_out := left_out_text(results.recording.doubts)):
         say(left_out)
     say(f"Wrote {output}")
@@ -141,11 +142,10 @@ def replay(
             offset_s = replay.offset_by_clock_s(video, known.started)
         scene = replay.screen_scene(video, offset_s, gaze, screen_px)
     else:
-        experiment = read_experiment([recording], trials, None)
+        experiment = read_experiment([recording], trials, None, is_all=False)
         who = experiment.participants[0]
         if who.fault:
             raise GazelineError(who.fault)
-        experiment.participants = [who]
         scene = replay.trials_scene(who.trials, stimuli_of(experiment), gaze, screen_px)
     with progress_bar("Drawing") as advance:
         replay.write_replay(output, scene, gaze, screen_px, advance)
