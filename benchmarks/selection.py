@@ -2,6 +2,7 @@
 
     python benchmarks/selection.py OUT             on simulated time
     xvfb-run -s "-screen 0 1280x800x24" python benchmarks/selection.py OUT --window
+    python benchmarks/selection.py OUT --grid 3 --papers-tracker RUN/model.zip
 
 With --window it runs in real time, in the study's own window, with real key presses.
 No questionnaire is answered.
@@ -10,6 +11,7 @@ No questionnaire is answered.
 import argparse
 from pathlib import Path
 
+from msgspec.structs import replace
 from people import TWIN, UNSEEN, Person, person
 from replay import ReplayUser
 
@@ -116,13 +118,18 @@ def main() -> None:
     parser.add_argument("out", type=Path)
     parser.add_argument("--window", action="store_true")
     parser.add_argument("--grid", type=int, action="append")
+    parser.add_argument("--papers-tracker", type=Path, help="no calibration and no filter")
+    parser.add_argument("--trials", type=int, default=25)
     options = parser.parse_args()
     for grid in options.grid or (3, 5):
         folder = options.out / f"{grid}x{grid}"
-        for name in UNSEEN:
-            (in_window if options.window else simulate)(
-                person(name), Plan(grids=(grid,), forms=False), folder
-            )
+        plan = Plan(grids=(grid,), trials=options.trials, forms=False)
+        for who in map(person, UNSEEN):
+            if options.papers_tracker:
+                alone = replace(plan, systems=("uncalibrated",))
+                simulate(who, alone, folder, model=options.papers_tracker)
+            else:
+                (in_window if options.window else simulate)(who, plan, folder)
         for name, system in write_report(folder)["systems"].items():
             print(
                 f"{grid}x{grid} {name}: {system['success_rate']:.0%}, "

@@ -1,6 +1,7 @@
 """MPIIFaceGaze, GazeHub and mpiigaze-eyes are real; the other layouts are generated."""
 
 import shutil
+import logging
 import zipfile
 from pathlib import Path
 
@@ -183,10 +184,10 @@ def test_the_eye_list_weights_mpiifacegazes_frames(few_faces):
 
 def test_ut_multiview():
     for kind, side in ((kind, side) for kind in ("test", "synth") for side in ("left", "right")):
-        labels = write(
-            f"U/s00/{kind}/000_{side}.csv",
-            (",".join(map(str, DOWN_AND_LEFT)) + ",0,0.3,0,0,0,600\n") * 11,
-        )
+        is_reversed = (kind, side) == ("synth", "right")
+        yaws = np.linspace(-0.3, 0.3, 11)[:: -1 if is_reversed else 1]
+        lines = [f"{','.join(map(str, DOWN_AND_LEFT))},0,{yaw},0,0,0,600\n" for yaw in yaws]
+        labels = write(f"U/s00/{kind}/000_{side}.csv", "".join(lines))
         with zipfile.ZipFile(labels.with_suffix(".zip"), "w") as archive:
             for n in range(11):
                 archive.writestr(f"{n}.bmp", cv2.imencode(".bmp", PATCH * 0 + n)[1].tobytes())
@@ -194,18 +195,23 @@ def test_ut_multiview():
     assert (len(samples), samples.table["listed"].sum()) == (22, 11)
     assert samples.table["gaze_rad"][0] == pytest.approx(ITS_ANGLES, abs=1e-3)
     assert [patch[0, 0] for patch in samples[:11].patches()["left"]] == list(range(11))
+    rights = [patch[0, 0] for patch in samples.patches()["right"]]
+    assert rights == [*range(10, -1, -1), *range(11)]
 
 
-def test_rt_gene_with_its_folds(eyes):
+def test_rt_gene_with_its_folds_and_a_missing_picture(eyes, caplog):
     for person in ("s001", "s002", "s003", "s014"):
-        write(f"R/{person}_glasses/label_combined.txt", "7, [0.1, 0.2], [0.3, -0.4], 99.5\n")
+        lines = [f"{index}, [0.1, 0.2], [0.3, -0.4], 99.5\n" for index in (6, 7)]
+        write(f"R/{person}_glasses/label_combined.txt", "".join(lines))
         for part in ("left", "right", "face"):
             (folder := Path(f"R/{person}_glasses/original/{part}")).mkdir(parents=True)
             cv2.imwrite(
                 str(folder / f"{part}_000007_rgb.png"),
                 cv2.resize(PATCH, (224, 224)) if part == "face" else PATCH,
             )
+    logging.getLogger("gazeline").propagate = True
     samples = load("R", "face")
+    assert len(samples) == 4 and "s003_glasses: left out 1 labels" in caplog.text
     assert (*samples.table["gaze_rad"][0], *samples.table["head_rad"][0]) == pytest.approx(
         (-0.4, 0.3, 0.2, 0.1)
     )

@@ -21,6 +21,8 @@ Batch = tuple[dict[str, list[Image]], Array, Array]
 
 
 class Objective(nn.Module):
+    may_lack_face = False
+
     def __init__(self, network: GazeNetwork, inputs: Inputs, samples: Samples, seed: int) -> None:
         super().__init__()
         self.network, self.inputs, self.samples, self.seed = network, inputs, samples, seed

@@ -195,7 +195,7 @@ PRESETS = {
         lambda recipe: deanet(recipe.inputs, small=True),
         VariedPairs,
         batch=128,
-        examples=lambda samples: 128 * 3000,
+        examples=lambda samples: 128 * 4000,
     ),
     "i2dnet": Preset(
         "face",

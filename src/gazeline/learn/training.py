@@ -163,6 +163,7 @@ def train(
             training_people=samples.people,
             licence="; ".join(sorted({source.licence for source in samples.sources})),
             steps=steps,
+            may_lack_face=objective.may_lack_face,
             validation_error_deg=round(validation_error_deg(network, recipe.inputs, validation), 3),
         )
         export(network.cpu(), manifest, run / "model.zip")

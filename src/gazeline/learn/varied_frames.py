@@ -90,6 +90,8 @@ class Frames:
 class VariedGaze(Objective):
     """I2DNet's: the gaze itself."""
 
+    may_lack_face = True
+
     def __init__(self, network: GazeNetwork, inputs: Inputs, samples: Samples, seed: int) -> None:
         super().__init__(network, inputs, samples, seed)
         self.offsets = Offsets(samples)

@@ -42,6 +42,8 @@ class Manifest(Struct, frozen=True, kw_only=True):
     licence: str
     steps: int
     validation_error_deg: float
+    may_lack_face: bool = False
+    """It was trained to answer from the eyes alone too, given one flat grey for the face."""
     mean_gaze_rad: tuple[float, float] = (0, 0)
     stretch: tuple[float, float] = (1, 1)
     """The tracker scales answers by this about the mean gaze. Only models of 0.1.0 set these."""

@@ -16,6 +16,7 @@ from gazeline.face.pose import HeadPose
 from gazeline.face.track import USER
 from gazeline.geometry.normalise import EYE, PatchShape, face_from_patch
 from gazeline.geometry.screen import Screen
+from gazeline.model.inputs import NO_FACE_GREY
 from gazeline.model.reader import FACE, Reader, Reading
 
 T = TypeVar("T")
@@ -42,10 +43,7 @@ class Glimpse:
 
     def cut(self, part: int, shape: PatchShape, colour: bool) -> Image:
         if part == FACE:
-            raise GazelineError(
-                "This model looks at the whole face, which profiles do not keep. Calibrate with "
-                "the same --model that you track with."
-            )
+            return np.full(shape.size_px[::-1], NO_FACE_GREY, np.uint8)
         matrix = np.linalg.inv(face_from_patch(REGION)) @ face_from_patch(shape)
         patch = warp(self.regions[part], matrix, shape.size_px)
         return patch if colour else cv2.cvtColor(patch, cv2.COLOR_BGR2GRAY)
@@ -58,6 +56,12 @@ class Glimpse:
             return self
         # A model that sees the whole face could not make its features again from the eyes.
         features = self.reading.features if was_its_reader and "features" in known else None
+        manifest = reader.model.manifest
+        if features is None and manifest.inputs.face and not manifest.may_lack_face:
+            raise GazelineError(
+                "This model looks at the whole face, which profiles do not keep. Calibrate with "
+                "the same --model that you track with."
+            )
         return replace(self, reading=reader.read(self.pose, self.cut, features))
 
 

@@ -24,7 +24,7 @@ from gazeline.learn.datasets.reading import Options
 from gazeline.learn.datasets.records import Description, open_store, write_store
 
 READERS = (mpiigaze, mpiifacegaze, ut_multiview, rt_gene, gazehub, face_arrays, eye_arrays)
-STORE_VERSION = 4
+STORE_VERSION = 5
 
 
 @dataclass(frozen=True)

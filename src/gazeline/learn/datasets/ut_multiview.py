@@ -7,6 +7,8 @@ import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
+
 from gazeline.core.errors import GazelineError
 from gazeline.core.files import require_file
 from gazeline.geometry.angles import angles_from_direction
@@ -40,6 +42,12 @@ def read_eye(labels: Path) -> list[Part]:
     ]
 
 
+def at_the_poses_of(lefts: list[Part], rights: list[Part]) -> list[Part]:
+    """Each eye's views were synthesised by themselves, and need not come in the same order."""
+    apart_rad = np.array([part.head_rad for part in lefts])[:, None] - [p.head_rad for p in rights]
+    return [rights[n] for n in np.linalg.norm(apart_rad, axis=2).argmin(axis=1)]
+
+
 def read(folder: Path, options: Options) -> Iterator[Record]:
     options.require_ready_made("UT-Multiview")
     for labels in sorted(folder.glob("s*/*/*_left.csv")):
@@ -48,6 +56,8 @@ def read(folder: Path, options: Options) -> Iterator[Record]:
         if len(lefts) != len(rights):
             raise GazelineError(f"{labels} and the right eye's file differ in length.")
         listed = int(kind == "test")
+        if not listed:
+            rights = at_the_poses_of(lefts, rights)
         for view, (left, right) in enumerate(zip(lefts, rights, strict=True)):
             name = f"{kind}/{target}/{view}"
             yield Record(person, target, name, {LEFT: left, RIGHT: right}, (listed, listed))
