@@ -121,14 +121,31 @@ def test_frames_that_never_came_are_not_valid_and_latency_shifts_the_gaze(analys
 def test_markers_cut_the_same_trials_and_a_table_may_add_their_conditions(analyse):
     analyse()
     clean = [Path("out", name).read_text() for name in TABLES]
-    marks = (
-        "0.5,trial 1 start stimulus=cat.png\n2.5,Trial_2_START stimulus=dog.png\n4,trial 02 end\n"
-    )
+    marks = "0.5,trial 1 start stimulus=cat.png\n2.5,Trial_2_START stimulus=dog.png\n"
     write("p1.markers.csv", f"time_s,marker\n0,hello\n{marks}4,trial 3 start stimulus=cat.png\n")
     analyse("p1.markers.csv", trials="participant,trial,load\nP1,1,0.5\nP1,2,1.5\nP1,3,0.5\n")
     assert [Path("out", name).read_text() for name in TABLES] == clean
     analyse(trials=None)
     assert cells("quality.csv", "trial", "length_s") == [("1", "2.0"), ("2", "1.5"), ("3", "2.0")]
+
+
+def test_markers_that_are_missing_or_nearly_right_never_stretch_a_trial(analyse):
+    marks = [
+        '0,"trial 1 start, load=low, side=left"',
+        "1,trial 1 stop correct",
+        "1.5,trial 01 end",
+        "2,trial 2 start",
+        "2.5,end of trial 2",
+    ]
+    write("p1.markers.csv", "\n".join(["time_s,marker", *marks]))
+    assert "'end of trial 2'" in analyse(
+        trials="participant,trial,response_time\np1,1,4\np1,2,\np1,3,"
+    )
+    assert cells("quality.csv", "length_s", "load", "excluded") == [
+        ("1.0", "low", ""),
+        ("", "", "no marker ends it, as others do"),
+        ("", "", "no marker starts it"),
+    ]
 
 
 def test_areas_go_by_trial_stimulus_condition_and_time_in_pixels_or_fractions(analyse):
@@ -167,7 +184,8 @@ def test_exclusions_give_their_reasons(analyse, record):
 
 def test_an_area_too_small_for_the_error_is_warned_of(analyse):
     """1.5° is 58 pixels here."""
-    said = analyse(areas=AREAS + "word,0,0,300,110\nline,0,0,300,125\n")
+    said = analyse(areas=AREAS + "word,0,0,300,110\nline,0,0,300,125\nfar,1400,0,200,200\n")
+    assert "off the 1280x800 screen: far." in said
     assert "across: word (p1)." in said
     assert "across: word (p1)." in Path("out/report.html").read_text()
 
@@ -207,6 +225,8 @@ def test_a_fault_in_the_trials_is_named(analyse, old, new, message):
     [
         ("trail\na,0,0,900,9,2", "Is trial meant?"),
         ("condition\na,0,0,900,9,2", "by their condition"),
+        ("image\na,0,0,900,9,cat.png", "image seems to say which trials"),
+        ("group\na,0,0,900,9,x\na,0,9,900,9,y", "group seems to say which trials"),
         ("start_ms\na,0,0,900,9,2", "start_s"),
         ("note\nleft,0,0,50,100,\nright,50,0,50,100,", "per cent"),
         ("note\na,640,0,0.5,1,", "the place is in pixels"),

@@ -59,6 +59,15 @@ def test_labels_agree_with_the_datasets_own_and_a_second_sitting_is_added(run, d
     assert np.corrcoef(mine["eyes"][is_seen].ravel(), theirs["eyes"][is_seen].ravel())[0, 1] > 0.7
 
 
+def test_wrong_labels_and_repeats_are_not_stored(run, p00):
+    frames = np.arange(14)
+    shuffled_px = np.random.default_rng(0).permutation(p00.targets_px[frames])
+    run("ann", list_of(p00, frames, shuffled_px), fails_with="do not follow")
+    assert not Path("mine/ann.npz").exists()
+    run("ann", list_of(p00, frames))
+    run("ann", list_of(p00, frames), fails_with="already holds")
+
+
 def test_bad_names_and_files_are_refused_before_anything_is_read(run):
     run("../ann", "none.csv", fails_with="cannot name a file")
     write("mine/ann.npz", "notes")

@@ -1,7 +1,7 @@
 """MPIIFaceGaze, GazeHub and mpiigaze-eyes are real; the other layouts are generated."""
 
-import shutil
 import logging
+import shutil
 import zipfile
 from pathlib import Path
 
@@ -100,7 +100,7 @@ def test_kinds_of_label_are_never_mixed_silently(data, eyes):
     with pytest.raises(GazelineError, match="different kinds"):
         Samples.of(both, "one_eye")
     assert len(Samples.of(both, "one_eye", "2018")) == 3040
-    with pytest.raises(GazelineError, match="needs the face"):
+    with pytest.raises(GazelineError, match="add a folder of rendered faces"):
         Samples.of(both[:1], "face")
 
 

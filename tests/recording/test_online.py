@@ -131,7 +131,7 @@ def test_a_batch_is_on_its_lists_clock_resumes_and_outlasts_a_bad_session(gazeli
     said = gazeline(*words, fails_with="2 of 3").err
     assert "no.mp4 does not exist" in said and "A check needs others" in said
     found = rows("out/a.csv")
-    assert float(found[0]["time_s"]) == -12
+    assert (found[0]["frame"], float(found[0]["time_s"])) == ("0", -12)
     points = [(float(row["screen_x_px"]), float(row["screen_y_px"])) for row in found[930::45]]
     assert np.corrcoef(np.ravel(points[:5]), p00.targets_px[stills[12:]].ravel())[0, 1] > 0.9
     assert sorted(path.name for path in Path("out").iterdir()) == ["a.csv", "a.gazeline.json"]
@@ -171,6 +171,7 @@ def test_the_table_as_people_type_it():
         ("\np,a,b,1920", "as 1920x1080"),
         ("\n../p,a,b,1920x1080", "cannot name a file"),
         ("\np,a,b,1920x1080\nP,c,d,1920x1080", "listed twice"),
+        (",screen_mm\np,a,b,1920x1080,34.4x19.4", "size in millimetres"),
         (",offset\np,a,b,1920x1080,2", "Is offset_s meant?"),
         (",screen_mm\np,a,b,1920x1080,194x344", "different shapes"),
     ],

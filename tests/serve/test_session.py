@@ -52,6 +52,8 @@ def test_samples_markers_and_the_wall_clock_agree(video):
         first = session.latest
         marked_s, marked_at = session.mark("=one"), datetime.now().astimezone()
         session.mark(7, time_s=0.25)
+        with pytest.raises(GazelineError, match="clock"):
+            session.mark("by the wall clock", time.time())
         while session.latest.frame < first.frame + 5:
             time.sleep(0.01)
         last = session.latest
@@ -128,6 +130,8 @@ def test_a_failed_or_broken_off_calibration_changes_nothing(video, p00, profile)
     with Session(video, profile=profile, model=TWIN) as session:
         with pytest.raises(KeyboardInterrupt):
             session.calibrate(escape)
+        with pytest.raises(GazelineError, match="missed the dots"):
+            session.calibrate(print, each_s=0.3)
         with pytest.raises(GazelineError, match="in pixels"):
             session.calibrate(print, [(0.5, 0.5)])
         with pytest.raises(GazelineError, match="app extra"):

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from gazeline.core.arrays import Array
 from gazeline.core.errors import GazelineError
 from gazeline.core.picture import Size
 from gazeline.core.tables import Row, Table
+from gazeline.sources.stills import is_picture
 
 BOX = ["x", "y", "width", "height"]
 BOX_PX = [f"{name}_px" for name in BOX]
@@ -26,7 +27,7 @@ class Area:
 
     name: str
     box: tuple[float, float, float, float]
-    """Left, top, width and height: in pixels or, if neither side passes 1, in fractions."""
+    """Left, top, width and height: in pixels or, if both sides are under 2, in fractions."""
     start_s: float = -math.inf
     end_s: float = math.inf
     """From the trial's start."""
@@ -35,7 +36,7 @@ class Area:
 
     @property
     def is_in_fractions(self) -> bool:
-        return max(self.box[2:]) <= 1
+        return max(self.box[2:]) < 2
 
     @property
     def is_timed(self) -> bool:
@@ -49,6 +50,12 @@ class Area:
                 f"The area {self.name} is in fractions of a screen of unknown size. Give --setup."
             )
         return np.multiply(self.box, screen_px * 2)
+
+    def is_off(self, screen_px: Size) -> bool:
+        """Whether its middle lies beyond the screen."""
+        box = self.box_px(screen_px)
+        middle = box[:2] + box[2:] / 2
+        return bool(((middle < 0) | (middle > screen_px)).any())
 
     def holds(self, points_px: Array, screen_px: Size | None) -> Array:
         (left, top, width, height), (x, y) = self.box_px(screen_px), points_px.T
@@ -69,21 +76,37 @@ def area_of(row: Row, box_columns: list[str], choosers: list[str]) -> Area:
         raise row.error("name has no value.")
     if min(width, height) <= 0:
         raise row.error("the width and the height must be above zero.")
-    if area.is_in_fractions and max(abs(x), abs(y)) > 1:
+    if area.is_in_fractions and max(abs(x), abs(y)) >= 2:
         raise row.error("the size is in fractions of the screen, but the place is in pixels.")
     if area.end_s <= area.start_s:
         raise row.error("end_s must come after start_s.")
     return area
 
 
-def read_areas(path: Path, known: Collection[str]) -> list[Area]:
+def check_unused(rows: Sequence[Row], column: str) -> None:
+    """It must not be one that was meant to keep areas to their own trials."""
+    values: dict[str, str] = {}
+    for row in rows:
+        value = row.text(column)
+        if is_picture(Path(value)) or values.setdefault(row.text("name"), value) != value:
+            raise row.error(
+                f"{column} seems to say which trials the area is for, but no trial has a {column}. "
+                "Name the column as the trials do, such as stimulus, or remove it."
+            )
+
+
+def read_areas(path: Path, known: Collection[str], note: Callable[[str], None]) -> list[Area]:
     """`known` are the columns that the trials have. Any of them may choose an area's trials."""
     table = Table(path, ["name", *BOX_PX], ["name", *BOX])
     table.refuse_misspelt([*CHOOSERS, *known])
     refuse_other_times(table)
     box_columns = BOX_PX if set(BOX_PX) <= table.columns.keys() else BOX
     choosers = [name for name in table.columns if name in (*CHOOSERS, *known) and name != "name"]
-    areas = [area_of(row, box_columns, choosers) for row in table.at_most(MAX_AREAS)]
+    rows = list(table.at_most(MAX_AREAS))
+    areas = [area_of(row, box_columns, choosers) for row in rows]
+    for column in sorted(table.columns.keys() - {"name", *box_columns, *TIMES, *choosers}):
+        check_unused(rows, column)
+        note(f"{path}: the column {column} is not used, as no trial has it.")
     if unknown := {column for area in areas for column in area.chosen_by} - set(known):
         raise GazelineError(
             f"{path} places areas by their {min(unknown)}, but no trial has one. Give it in "

@@ -7,7 +7,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from gazeline.analysis.areas import Areas, read_areas
-from gazeline.analysis.trials import WHOLE, Trial, label_key, marked_trials, read_trials, timed_by
+from gazeline.analysis.trials import (
+    WHOLE,
+    Trial,
+    label_key,
+    marked_trials,
+    nearly_marking,
+    read_trials,
+    timed_by,
+)
 from gazeline.core.errors import GazelineError
 from gazeline.core.files import found_beside
 from gazeline.recording import markers, provenance
@@ -28,6 +36,7 @@ class Participant:
     trials: list[Trial] = field(default_factory=list)
     fault: str = ""
     """Why nothing of theirs can be analysed."""
+    unread_markers: list[str] = field(default_factory=list)
 
     def facts_of(self, trial: Trial) -> dict[str, str]:
         return {**trial.facts, "participant": self.name, "trial": trial.name}
@@ -84,9 +93,11 @@ def with_trials(path: Path, listed: list[Trial] | None) -> Participant:
     if listed and math.isfinite(listed[0].start_s):
         return who
     try:
-        marked = marked_trials(markers.markers_of(path), str(path))
+        given, source = markers.markers_of(path), found_beside(path, markers.ENDING) or path
+        who = replace(who, unread_markers=nearly_marking(given))
+        marked = marked_trials(given, source)
         if listed:
-            return replace(who, trials=timed_by(marked, listed, str(path)))
+            return replace(who, trials=timed_by(marked, listed, source))
         return replace(who, trials=marked or [Trial(name=WHOLE)])
     except (GazelineError, OSError) as error:
         return replace(who, fault=str(error))
@@ -156,11 +167,17 @@ def read_experiment(
     Unless these are all the recordings, the tables may speak of others.
     """
     experiment = by_table(paths, trials, is_all) if trials else by_markers(paths)
+    for who in experiment.participants:
+        if who.unread_markers:
+            experiment.note(
+                f"{who.name}: these markers cut no trial, as they are not 'trial NAME start' or "
+                f"'trial NAME end': {listing(who.unread_markers)}."
+            )
     if not any(who.trials for who in experiment.participants):
         raise GazelineError(experiment.participants[0].fault)
     if areas:
         is_cut = any(trial.name != WHOLE for _, trial in experiment.each_trial())
         known = ["participant", *(["trial"] if is_cut else []), *experiment.columns()]
-        experiment.areas = Areas(read_areas(areas, known))
+        experiment.areas = Areas(read_areas(areas, known, experiment.note))
         note_mismatches(experiment, is_all)
     return experiment

@@ -118,6 +118,7 @@ class Pool:
         self.summaries: list[Summary] = []
         self.too_small: dict[str, set[str]] = defaultdict(set)
         """For each such area, the participants for whose error it is."""
+        self.off_screen: dict[str, Size] = {}
         self.screens_px: set[Size] = set()
 
     def add(self, results: Results) -> None:
@@ -147,6 +148,8 @@ class Pool:
             for name, rows in result.areas.items():
                 if max(row.box_px(results.screen_px)[2:].min() for row in rows) < least_px:
                     self.too_small[name].add(results.name)
+                if results.screen_px and all(row.is_off(results.screen_px) for row in rows):
+                    self.off_screen[name] = results.screen_px
 
     def _group_for(
         self, results: Results, result: TrialResult, measures: Measures, corners: Array

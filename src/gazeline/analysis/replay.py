@@ -93,7 +93,7 @@ def screen_scene(video: Video, offset_s: float, gaze: Gaze, screen_px: Size) -> 
 def trials_scene(trials: Sequence[Trial], stimuli: Stimuli, gaze: Gaze, screen_px: Size) -> Scene:
     """One after another, without the time between them."""
     width, height = (round(side * min(1, MOST_PX / max(screen_px))) for side in screen_px)
-    for trial in trials:
+    for trial in (trial for trial in trials if not trial.fault):
         image: Image = np.full((height, width, 3), BLANK_BGR, np.uint8)
         if picture := stimuli.picture_of(trial.stimulus, screen_px):
             image = cv2.resize(picture.whole(MOST_PX), (width, height))

@@ -35,6 +35,12 @@ def note_doubtful_areas(experiment: Experiment, pool: Pool) -> None:
             f"Too small for the measured error, as an area should be {ERRORS_ACROSS} errors "
             f"across: {listing(names)}."
         )
+    if pool.off_screen:
+        width, height = next(iter(pool.off_screen.values()))
+        names = list(pool.off_screen)
+        experiment.note(
+            f"These areas lie mostly off the {width}x{height} screen: {listing(names)}."
+        )
     is_shared = [
         not (a.is_in_fractions or "participant" in a.chosen_by) for a in experiment.areas.rows
     ]

@@ -111,6 +111,9 @@ def analysed(who: Participant, path: Path, experiment: Experiment, rules: Rules)
         experiment.note(f"{who.name}: person {rules.person} has no gaze. {samples.choices()}")
     whole, screen_px, results = Gaze.of(recording, rules.latency_s), known.setup.screen.size_px, []
     for trial in who.trials:
+        if trial.fault:
+            results.append(TrialResult(trial=trial, excluded=trial.fault))
+            continue
         start_s = trial.start_s if math.isfinite(trial.start_s) else 0.0
         end_s = trial.end_s if math.isfinite(trial.end_s) else whole.ends_s[-1]
         gaze, error_deg = (
@@ -128,6 +131,9 @@ def analysed(who: Participant, path: Path, experiment: Experiment, rules: Rules)
                 trial=trial, excluded=excluded, error_deg=error_deg, measures=measures, areas=areas
             )
         )
+    for fault in dict.fromkeys(trial.fault for trial in who.trials if trial.fault):
+        names = [trial.name for trial in who.trials if trial.fault == fault]
+        experiment.note(f"{who.name}: trial {listing(names)} is excluded, since {fault}.")
     if empty := [one.trial.name for one in results if one.excluded == NO_FRAMES]:
         experiment.note(
             f"{who.name}: trial {listing(empty)} has no frames. The recording runs from "

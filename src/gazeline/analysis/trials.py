@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
@@ -17,9 +17,11 @@ MAX_TRIALS = 500_000
 ROUNDING_S = 0.001
 WHOLE = "all"
 """The one trial of a recording that is not cut."""
-MARKER = re.compile(r"\s*trial[\s_]*(\S.*?)[\s_]+(start|end)(?:\s+(\w+=.*))?\s*", re.I | re.S)
-FACT = re.compile(r"(\w+)=(.*?)(?=\s+\w+=|$)", re.S)
-OTHER_TIMES = re.compile(r"(\w+_)?(start|end|stop|onset|offset|duration|time)(_\w+)?")
+EDGE = r"(start|end|stop)(?![^\W_])"
+MARKER = re.compile(rf"\s*trial[\s_]*(\S.*?)[\s_:]+{EDGE}(.*)", re.I | re.S)
+FACT = re.compile(r"(\w[\w-]*)\s*=\s*(.*?)[\s,;]*(?=[\s,;]\w[\w-]*\s*=|$)", re.S)
+ABOUT_AN_EDGE = re.compile(r"(?=.*trial).*(start|begin|onset|end|stop|offset)", re.I | re.S)
+OTHER_TIMES = re.compile(r"(trial_)?(start|end|stop|onset|offset)(_\w+)?")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +32,8 @@ class Trial:
     """Infinite where the recording's own start or end is meant."""
     facts: dict[str, str] = field(default_factory=dict)
     """Its `stimulus`, and its conditions."""
+    fault: str = ""
+    """Why it cannot be analysed."""
 
     @property
     def stimulus(self) -> str:
@@ -53,12 +57,14 @@ def label_of(row: Row, column: str) -> str:
     return text.replace(",", ".") if is_decimal else text
 
 
-def in_order(trials: Iterable[Trial], whose: str) -> list[Trial]:
+def in_order(trials: Iterable[Trial], whose: object) -> list[Trial]:
     ordered = sorted(trials, key=lambda trial: trial.start_s)
     names: set[str] = set()
     for trial in ordered:
         if label_key(trial.name) in names:
-            raise GazelineError(f"{whose}: trial {trial.name} comes twice. Give each its own name.")
+            raise GazelineError(
+                f"{whose}: trial {trial.name} comes twice. Give each its own name there."
+            )
         names.add(label_key(trial.name))
         if trial.end_s <= trial.start_s:
             raise GazelineError(
@@ -109,39 +115,64 @@ def read_trials(path: Path) -> dict[str, list[Trial]]:
     return {who: in_order(own, f"{path}, {who}") for who, own in trials.items()}
 
 
-def marked_trials(markers: Sequence[Marker], whose: str) -> list[Trial]:
-    """From `trial NAME start` to `trial NAME end`, or else to the next start.
+def facts_in(text: str) -> dict[str, str]:
+    """
+    >>> facts_in(' correct, stimulus="a zoo.png" set-size = 4;side=left')
+    {'stimulus': 'a zoo.png', 'set_size': '4', 'side': 'left'}
+    """
+    return {column_name(key): value.strip("\"'") for key, value in FACT.findall(text)}
+
+
+def marked_trials(markers: Sequence[Marker], source: Path) -> list[Trial]:
+    """From `trial NAME start` to the first `trial NAME end`, or else to the next start.
 
     Either marker may go on with `stimulus=cat.png condition=easy`.
     """
     trials: list[Trial] = []
     place_of: dict[str, int] = {}
-    for marker in markers:
-        for found in filter(None, map(MARKER.fullmatch, marker.text.split(SEPARATOR))):
-            name, edge, more = found.groups("")
-            facts = {column_name(key): value.strip() for key, value in FACT.findall(more)}
-            if edge.lower() == "start":
-                place_of[label_key(name)] = len(trials)
-                trials.append(Trial(name=name, start_s=marker.time_s, facts=facts))
-            elif (n := place_of.get(label_key(name))) is not None:
-                trials[n] = replace(trials[n], end_s=marker.time_s, facts=trials[n].facts | facts)
-            else:
-                raise GazelineError(f"{whose}: trial {name} ends, but no marker starts it.")
-    for n, (trial, following) in enumerate(pairwise(trials)):
+    for time_s, text in each_text(markers):
+        if (found := MARKER.fullmatch(text)) is None:
+            continue
+        name, edge, more = found.groups()
+        if edge.lower() == "start":
+            place_of[label_key(name)] = len(trials)
+            trials.append(Trial(name=name, start_s=time_s, facts=facts_in(more)))
+        elif (n := place_of.get(label_key(name))) is not None:
+            end_s, facts = min(time_s, trials[n].end_s), trials[n].facts | facts_in(more)
+            trials[n] = replace(trials[n], end_s=end_s, facts=facts)
+        else:
+            raise GazelineError(f"{source}: trial {name} ends, but no marker starts it.")
+    has_ends = any(math.isfinite(trial.end_s) for trial in trials)
+    for n, trial in enumerate(trials):
         if math.isinf(trial.end_s):
-            trials[n] = replace(trial, end_s=following.start_s)
-    return in_order(trials, whose)
+            end_s = trials[n + 1].start_s if n + 1 < len(trials) else math.inf
+            fault = "no marker ends it, as others do" if has_ends else ""
+            trials[n] = replace(trial, end_s=end_s, fault=fault)
+    return in_order(trials, source)
 
 
-def timed_by(marked: Sequence[Trial], listed: Sequence[Trial], whose: str) -> list[Trial]:
+def each_text(markers: Sequence[Marker]) -> Iterator[tuple[float, str]]:
+    return ((one.time_s, text) for one in markers for text in one.text.split(SEPARATOR))
+
+
+def nearly_marking(markers: Sequence[Marker]) -> list[str]:
+    """The markers that seem meant to cut a trial, but do not."""
+    texts = (text for _, text in each_text(markers))
+    return [
+        repr(text) for text in texts if ABOUT_AN_EDGE.match(text) and not MARKER.fullmatch(text)
+    ]
+
+
+def timed_by(marked: Sequence[Trial], listed: Sequence[Trial], source: Path) -> list[Trial]:
     """The trials of a table that has no times."""
+    if not marked:
+        raise GazelineError(
+            f"The table has no start_s and end_s, and no marker of {source} says "
+            f"'trial {listed[0].name} start'."
+        )
     by_name = {label_key(trial.name): trial for trial in marked}
     trials = []
     for trial in listed:
-        if (own := by_name.get(label_key(trial.name))) is None:
-            raise GazelineError(
-                f"{whose}: the table has no start_s and end_s, and no marker says "
-                f"'trial {trial.name} start'."
-            )
+        own = by_name.get(label_key(trial.name)) or replace(trial, fault="no marker starts it")
         trials.append(replace(own, facts=own.facts | trial.facts))
-    return in_order(trials, whose)
+    return trials

@@ -14,7 +14,6 @@ from gazeline.cli.common import (
     progress_bar,
     say,
 )
-from gazeline.core.errors import GazelineError
 from gazeline.model.reader import Reader
 from gazeline.model.runtime import FREE_MODEL, Model
 from gazeline.personal import home
@@ -59,10 +58,11 @@ def collect(
 
         launch = Launch(source, setup, model=FREE_MODEL, mirrored=mirrored, rotate=rotate)
         gathered = run_collection(launch, notice, dots)
-    kept = collecting.without_strays(gathered, Reader(Model(FREE_MODEL)))
-    if not kept:
-        raise GazelineError("No look could be used, so nothing was stored.")
+    reader = Reader(Model(FREE_MODEL))
+    kept = collecting.without_strays(gathered, reader)
+    error_deg = collecting.agreement_deg(kept, reader)
     if strays := len(gathered) - len(kept):
         say(f"Set aside: {strays} looks that missed their targets.")
     new, whole = collecting.add_looks(path, kept)
-    say(f"Stored {new:,} eyes from {len(kept):,} looks. {path} now holds {whole:,}.")
+    say(f"Stored {new:,} eyes from {len(kept):,} looks, which agree to {error_deg:.1f}°.")
+    say(f"{path} now holds {whole:,} eyes.")

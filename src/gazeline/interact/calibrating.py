@@ -25,11 +25,10 @@ from gazeline.personal.fitting import astray
 from gazeline.personal.looks import Look
 from gazeline.personal.plausibility import is_mirrored
 from gazeline.personal.profile import Profile
+from gazeline.personal.quality import USELESS_DEG
 
 FEWEST_LOOKS = 8
 USABLE_DEG = 5.0
-USELESS_DEG = 6.5
-"""With such an error the menu is out of reach, so keeping the profile would strand the user."""
 NOBODY_S = 30.0
 RESULT_SHOWN_S = 4.0
 CONFIRMING_POINTS = [(0.2, 0.3), (0.8, 0.3), (0.2, 0.7), (0.8, 0.7)]

@@ -14,13 +14,18 @@ from gazeline.learn.datasets.eye_arrays import KEYS, LID_KEYS
 from gazeline.learn.datasets.facts import describe_by_facts
 from gazeline.learn.datasets.reading import read_arrays
 from gazeline.model.reader import AS_LEFT_EYES, RIGHT, Reader
+from gazeline.personal.correction import Correction
 from gazeline.personal.fitting import astray
-from gazeline.personal.looks import Look
+from gazeline.personal.looks import Look, spread
+from gazeline.personal.plausibility import FEWEST_LOOKS
+from gazeline.personal.quality import USELESS_DEG
 
 MOST_LOOKS = 10_000
 PARTS = 5
 """Training validates on whole days, so each sitting is filed as so many."""
 JUDGED_TOGETHER = 100
+BETTER_THAN_CHANCE = 0.75
+"""Of the miss of a gaze that never moves."""
 
 
 def notice(path: Path) -> str:
@@ -52,6 +57,25 @@ def without_strays(looks: Sequence[Look], reader: Reader) -> list[Look]:
     return [look for look in looks if look not in wrong]
 
 
+def agreement_deg(looks: Sequence[Look], reader: Reader) -> float:
+    """How far each look lies from where the others put it. A sitting that is no use is refused."""
+    if len(looks) < FEWEST_LOOKS:
+        raise GazelineError(f"Fewer than {FEWEST_LOOKS} looks can be used, so nothing was stored.")
+    some = spread(looks, JUDGED_TOGETHER)
+    misses_rad = Correction(some, "process", reader).left_out_rad()
+    truth_rad = np.array([look.truth_rad for look in some])
+    error_deg, by_chance_deg = (
+        float(np.degrees(np.linalg.norm(apart_rad, axis=1).mean()))
+        for apart_rad in (misses_rad, truth_rad - truth_rad.mean(axis=0))
+    )
+    if error_deg > min(USELESS_DEG, BETTER_THAN_CHANCE * by_chance_deg):
+        raise GazelineError(
+            f"The eyes do not follow the targets (they miss by {error_deg:.0f}°), so nothing was "
+            "stored."
+        )
+    return error_deg
+
+
 def eye_rows(looks: Sequence[Look], first_day: int) -> Iterator[dict[str, Any]]:
     for number, look in enumerate(looks):
         day = first_day + PARTS * number // len(looks)
@@ -76,7 +100,10 @@ def add_looks(path: Path, looks: Sequence[Look]) -> tuple[int, int]:
             old = dict(arrays)
     days = {frame.split("/")[0] for frame in old.get("frame", [])}
     first_day = max((int(day[4:]) + 1 for day in days if day[4:].isdecimal()), default=0)
-    rows = list(eye_rows(looks, first_day))
+    stored = {image.tobytes() for image in old.get("image", [])}
+    rows = [row for row in eye_rows(looks, first_day) if row["image"].tobytes() not in stored]
+    if not rows:
+        raise GazelineError(f"{path} already holds these looks.")
     columns: dict[str, Any] = {key: np.array([row[key] for row in rows]) for key in KEYS}
     columns |= {key: np.full(len(rows), np.nan) for key in LID_KEYS if key in old}
     columns = old | {

@@ -31,7 +31,7 @@ UNCALIBRATED_ERROR_DEG = 4.5
 class Profile:
     """A calibration. `gazeline.calibrate` makes one, and a `Tracker` takes it."""
 
-    looks: tuple[Look, ...]
+    looks: tuple[Look, ...] = field(repr=False)
     setup: Setup
     method: Method
     mirrored: bool

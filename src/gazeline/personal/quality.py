@@ -11,6 +11,8 @@ from gazeline.personal.looks import Look
 
 FEWEST_TO_JUDGE = 4
 GOOD_DEG, FAIR_DEG = 2.5, 4.0
+USELESS_DEG = 6.5
+"""With such an error the eyes did not follow the targets, or cannot be read."""
 REGIONS = [
     ["top left", "top", "top right"],
     ["left", "centre", "right"],

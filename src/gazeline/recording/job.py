@@ -52,10 +52,11 @@ def prepared(job: Job) -> tuple[Tracker, Provenance]:
         profile = calibrated(job.session, tracker, job.mirrored)
         assert profile.from_video
         facts["offset_s"] = profile.from_video.offset_s
-        tracker = Tracker(profile=profile, model=tracker.model, people=job.people)
         if job.session.checks:
-            accuracy = check(tracker, Listing(job.session.checks, job.session.listing.video))
+            fresh = Listing(job.session.checks, job.session.listing.video)
+            accuracy = check(Tracker(profile=profile, model=tracker.model), fresh)
             facts["measured"] = [Measured.by_check(0, accuracy)]
+        tracker = Tracker(profile=profile, model=tracker.model, people=job.people)
     return tracker, replace(Provenance.of(tracker, job.source), **facts)
 
 

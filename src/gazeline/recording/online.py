@@ -4,8 +4,6 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
-
 from gazeline.core.errors import GazelineError
 from gazeline.core.files import check_file_name
 from gazeline.core.picture import Size
@@ -19,7 +17,7 @@ from gazeline.tracking.tracker import Tracker
 
 COLUMNS = ["participant", "video", "looks", "screen_px"]
 OPTIONAL = ["screen_mm", "offset_s", "checks"]
-MAX_SESSIONS = 100_000
+MAX_SESSIONS, LONGEST_SIDE = 100_000, 50_000
 SIDES = re.compile(r"([\d.,]+?)\s*(?:px|mm)?\s*(?:[x×*;]|by|,\s|\s)\s*([\d.,]+)\s*(?:px|mm)?")  # noqa: RUF001
 FIRST_GUESS_MM, WIDTHS_MM = 400, (250, 750)
 """Between a laptop's width and a monitor's, and the least and the most that are likely."""
@@ -39,7 +37,7 @@ class OnlineSession:
         return [self.listing.video, self.listing.looks, self.checks]
 
 
-def sides(row: Row, column: str) -> tuple[float, float]:
+def sides(row: Row, column: str, unit: str, least: float) -> tuple[float, float]:
     text = row.text(column).lower().strip("[]() ")
     found = SIDES.fullmatch(text) or re.fullmatch(r"([\d.]{3,}),([\d.]{3,})", text)
     try:
@@ -48,6 +46,8 @@ def sides(row: Row, column: str) -> tuple[float, float]:
         )
     except ValueError:
         raise row.error(f"{column} is {text!r}; give the width and height, as 1920x1080.") from None
+    if not least <= min(width, height) <= max(width, height) <= LONGEST_SIDE:
+        raise row.error(f"{column} is {text!r}, which is no screen's size in {unit}.")
     return width, height
 
 
@@ -55,13 +55,13 @@ def session_of(row: Row) -> OnlineSession:
     for column in COLUMNS:
         if not row.text(column):
             raise row.error(f"{column} has no value.")
-    screen = {"size_px": [round(side) for side in sides(row, "screen_px")]}
-    size_mm = sides(row, "screen_mm") if row.has("screen_mm") else None
+    width, height = (round(side) for side in sides(row, "screen_px", "pixels", 100))
+    size_mm = sides(row, "screen_mm", "millimetres", 60) if row.has("screen_mm") else None
     try:
         check_file_name(row.text("participant"))
-        known = msgspec.convert({**screen, "size_mm": size_mm}, ScreenSetup)
-    except (GazelineError, msgspec.ValidationError) as error:
-        raise row.error(str(error).replace("$.size", "screen")) from None
+        known = ScreenSetup((width, height), size_mm)
+    except (GazelineError, ValueError) as error:
+        raise row.error(str(error).replace("size_", "screen_")) from None
     looks, video = (row.file(column).absolute() for column in ("looks", "video"))
     return OnlineSession(
         participant=row.text("participant"),

@@ -73,12 +73,12 @@ class Calibration:
         with self._lock:
             self._targets = None
 
-    def finish(self) -> Outcome:
+    def finish(self, worst_deg: float = math.inf) -> Outcome:
         """Fits on the caller's thread. The tracker takes the profile after its next frame."""
         with self._lock:
             run = self._targets
             targets = [replace(target, glimpses=list(target.glimpses)) for target in run or []]
-        outcome = self._fit(targets)
+        outcome = self._fit(targets, worst_deg)
         with self._lock:
             if self._targets is run:  # neither cancelled nor begun again meanwhile
                 self._targets, self._made = None, outcome.profile
@@ -125,7 +125,7 @@ class Calibration:
         """The tracker's is in use."""
         return Reader(Model(self._tracker.model.path))
 
-    def _fit(self, targets: list[Target]) -> Outcome:
+    def _fit(self, targets: list[Target], worst_deg: float) -> Outcome:
         screen = self._setup.known_screen()
         assert screen
         reader = self._own_reader()
@@ -142,6 +142,8 @@ class Calibration:
                 raise GazelineError(fault)
             named = {look: f"point {number + 1}" for look, number in looks.items()}
             profile = self._tracker.profile_from(named, reader=reader)
+            if (error_deg := profile.quality.error_deg or 0) > worst_deg:
+                raise GazelineError(f"the eyes missed the dots by {error_deg:.0f}°.")
         except GazelineError as error:
             log.warning("The calibration failed, and nothing changed: %s", error)
             return Outcome(reason=str(error), estimates_px=estimates_px)

@@ -24,6 +24,8 @@ Draw = Callable[[float, float], object]
 """Shows a dot at x and y, in pixels from the screen's top left, and returns."""
 REACTION_SHARE = 0.45
 """Of a dot's time, in which the eyes may still be on their way."""
+FARTHEST_MARKER_S = 60
+"""Beyond the recording. A time that is farther is of another clock."""
 STALE_S = 0.5
 LAST_FRAME_S = 0.1
 ERRORS_ALLOWED, LEAST_RADIUS_DEG = 2.0, 3.0
@@ -119,8 +121,8 @@ class Session:
     def mark(self, text: object, time_s: float | None = None) -> float:
         """Records a marker, by default at this very moment, and returns its time."""
         time_s = self.time_s if time_s is None else float(time_s)
-        if not math.isfinite(time_s):
-            raise GazelineError(f"A marker's time cannot be {time_s}.")
+        if not -FARTHEST_MARKER_S < time_s < self.time_s + FARTHEST_MARKER_S:
+            raise GazelineError(f"A marker cannot be at {time_s:g} s. Use the clock of time_s.")
         self._link.send(("mark", str(text), time_s + self._start_s))
         return time_s
 

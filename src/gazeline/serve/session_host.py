@@ -14,6 +14,7 @@ from gazeline.core.errors import GazelineError
 from gazeline.core.files import check_output
 from gazeline.core.processes import private_stream
 from gazeline.geometry.setup import Setup
+from gazeline.personal.quality import USELESS_DEG
 from gazeline.recording.markers import markers_path
 from gazeline.recording.provenance import Provenance
 from gazeline.serve.hub import Hub, Outlet, Update
@@ -87,7 +88,7 @@ class Commands:
             case "cancel":
                 calibration.cancel()
             case "finish":
-                self._script.send("reply", calibration.finish())
+                self._script.send("reply", calibration.finish(USELESS_DEG))
             case "finish check":
                 self._script.send("reply", self._hub.finish_check())
 
@@ -149,7 +150,7 @@ def main() -> None:
         with suppress(EOFError):
             host(private_stream(0, "rb"), script)
     except GazelineError as error:
-        script.send("failure", str(error))
+        script.send("failure", str(error).replace("add --force", "give force=True"))
     except OSError as error:
         script.send("failure", f"{error.filename or 'Error'}: {error.strerror or error}.")
     script.finish()

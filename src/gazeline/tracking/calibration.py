@@ -13,7 +13,9 @@ from gazeline.model.runtime import Model
 from gazeline.personal.accuracy import CHECK_REACH, Accuracy, accuracy_of
 from gazeline.personal.fitting import choose_method
 from gazeline.personal.looks import Look
+from gazeline.personal.plausibility import fault_of
 from gazeline.personal.profile import Profile
+from gazeline.personal.quality import USELESS_DEG
 from gazeline.personal.storage import FromVideo
 from gazeline.tracking.listed_looks import Gathered, Listing, Progress, gather, gather_plausibly
 from gazeline.tracking.tracker import Tracker
@@ -85,4 +87,8 @@ def check(
     if used := len(found.named) - len(fresh):
         log.warning("Left out %d looks that the profile was made from.", used)
     profile.check_frames(fresh[0].glimpses[0].frame_px)
-    return accuracy_of(correction, tracker.screen, fresh)
+    accuracy = accuracy_of(correction, tracker.screen, fresh)
+    if accuracy.accuracy_deg > USELESS_DEG:
+        usual = "Check that the list's pixels and clock, and --mirrored, are as in the calibration."
+        log.warning("%s", fault_of(fresh, tracker.screen) or f"That is no fit at all. {usual}")
+    return accuracy

@@ -94,9 +94,9 @@ def read_arrays(path: Path, keys: Sequence[str], optional: Sequence[str] = ()) -
         with np.load(path) as arrays:
             found = [arrays[key] for key in keys]
             return found + [arrays.get(key, np.full(len(found[0]), np.nan)) for key in optional]
-    except (EOFError, zipfile.BadZipFile):
+    except (EOFError, ValueError, zipfile.BadZipFile):
         raise GazelineError(f"{path} is damaged. Remove it, or make it again.") from None
-    except (KeyError, ValueError, TypeError) as error:
+    except (KeyError, TypeError) as error:
         raise GazelineError(f"{path} must hold {', '.join(keys)}: {error}") from None
 
 
