@@ -11,7 +11,7 @@ from people import Person
 from gazeline.core.arrays import Image
 
 RATE_HZ = 30
-NOISE_LEVELS = 2
+NOISE_LEVELS, SWAY_PX = 2, 4
 Script = Sequence[tuple[float, int]]
 """From each time on, one still."""
 
@@ -39,5 +39,26 @@ def film(path: Path, frames: Iterator[Image]) -> Path:
                 stream.height, stream.width = image.shape[:2]
             planes = cv2.cvtColor(image, cv2.COLOR_BGR2YUV_I420)
             container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))
+        container.mux(stream.encode())
+    return path
+
+
+def swaying(frames: Iterator[Image]) -> Iterator[Image]:
+    """As someone who sits quietly: a few millimetres in a few seconds."""
+    for number, image in enumerate(frames):
+        x, y = SWAY_PX * np.sin(number / RATE_HZ * np.array([1.3, 1.9]))
+        shift = np.array([[1, 0, x], [0, 1, y]])
+        yield cv2.warpAffine(image, shift, image.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
+
+
+def film_as_webcam(path: Path, frames: Iterator[Image]) -> Path:
+    """MJPEG with colour at half the width."""
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream("mjpeg", RATE_HZ, pix_fmt="yuvj422p")
+        stream.codec_context.qmin = stream.codec_context.qmax = 3
+        for image in frames:
+            if not stream.codec_context.is_open:
+                stream.height, stream.width = image.shape[:2]
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(image, "bgr24")))
         container.mux(stream.encode())
     return path

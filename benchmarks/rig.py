@@ -22,7 +22,7 @@ from gazeline.interact.conductor import Conductor
 from gazeline.interact.settings import Settings
 from gazeline.interact.stage import Stage
 from gazeline.interact.view import Backdrop, Button, View, Zoom
-from gazeline.pointer.controller import Controller
+from gazeline.pointer.controller import IDLE_INTERVAL_S, Controller
 from gazeline.sources.frame import Frame
 from gazeline.tracking.live import LiveTracking
 from gazeline.tracking.observation import Tick
@@ -205,6 +205,7 @@ class ReplayRig(Rig):
 
     def tick(self) -> Tick | None:
         frame = self.eyes.frame()
+        self.live.interval_s = min(self.controller.interval_s, IDLE_INTERVAL_S)
         if self.in_view is not self.eyes:
             frame = self.in_view.frame(frame.time_s)
         return self.live.step(Frame((self.frozen or frame).picture, frame.time_s))

@@ -1,49 +1,44 @@
-"""How time and memory grow with the job, and what resting costs. Linux only.
+"""Each interface at its usual size and at ten times that, on one core. Linux only.
 
-python benchmarks/scaling.py
+python benchmarks/scaling.py [NAME...]
 """
 
+import sys
 import tempfile
-import time
-from collections.abc import Iterable
-from dataclasses import replace
-from itertools import cycle, islice
+from collections.abc import Callable
 from pathlib import Path
 
 import av
-import cv2
-from people import DATA
-from speed import GAZELINE, VIDEO, run, stage_ms
+import numpy as np
+from made_up_recordings import make_experiment, make_recording
+from people import DATA, person
+from speed import GAZELINE, VIDEO, run
 
-import gazeline
-from gazeline.core.arrays import Image
-from gazeline.core.picture import Picture
-from gazeline.geometry.setup import ScreenSetup
-from gazeline.pointer.controller import PAUSED_INTERVAL_S
-from gazeline.recording.provenance import Provenance, recording_to
-from gazeline.sources.frame import Frame
-from gazeline.sources.open import open_source
-from gazeline.tracking.live import LiveTracking
-
-CLIP = DATA / "videos/one-face.mp4"
-SETUP = gazeline.Setup(ScreenSetup((1280, 800), (286.5, 179)))
-
-
-def encode(path: Path, images: Iterable[Image], size: tuple[int, int]) -> Path:
-    with av.open(str(path), "w") as container:
-        stream = container.add_stream(
-            "libx264", 30, {"preset": "ultrafast"}, width=size[0], height=size[1]
-        )
-        for image in images:
-            container.mux(
-                stream.encode(av.VideoFrame.from_ndarray(cv2.resize(image, size), format="bgr24"))
-            )
-        container.mux(stream.encode())
-    return path
+PROCESS = """
+import sys, cv2, gazeline
+video, tracker = cv2.VideoCapture(sys.argv[1]), gazeline.Tracker()
+images = [video.read()[1] for _ in range(24)]
+for n in range(int(sys.argv[2])):
+    tracker.process(images[abs(n % 46 - 23)], n / 30)
+"""
+SESSION = """
+import sys, time, gazeline
+with gazeline.Session(sys.argv[1], record=sys.argv[2]) as session:
+    while session.time_s < float(sys.argv[3]):
+        session.mark(session.latest.status)
+        time.sleep(1 / 60)
+"""
+TALK = """
+import sys
+sys.path.insert(0, sys.argv[1])
+import rig, suggesting
+with rig.scratch_home():
+    suggesting.measure(open(sys.argv[2]).read().splitlines(), int(sys.argv[3]))
+"""
 
 
-def repeated(path: Path, times: int) -> Path:
-    with av.open(str(VIDEO)) as source, av.open(str(path), "w") as container:
+def repeated(video: Path, path: Path, times: int) -> Path:
+    with av.open(str(video)) as source, av.open(str(path), "w") as container:
         stream = container.add_stream_from_template(source.streams.video[0])
         length = source.streams.video[0].duration
         for turn in range(times):
@@ -57,70 +52,109 @@ def repeated(path: Path, times: int) -> Path:
     return path
 
 
-def folder_of(folder: Path, picture: Path, count: int) -> Path:
-    folder.mkdir()
-    for number in range(count):
-        (folder / f"{number:05}.jpg").symlink_to(picture)
-    return folder
+def calibrating(work: Path, count: int) -> list:
+    who = person("p00")
+    lines = [
+        f"{who.folder / who.files[n]},{who.targets_px[n, 0]},{who.targets_px[n, 1]}\n"
+        for n in np.arange(count)
+    ]
+    (work / "looks.csv").write_text("file,x_px,y_px\n" + "".join(lines))
+    who.setup.save(work / "setup.toml")
+    words = ["--from", work / "looks.csv", "--setup", work / "setup.toml", "-o", work / "me"]
+    return [*GAZELINE, "calibrate", *words]
 
 
-def recording(path: Path, minutes: int) -> Path:
-    samples = cycle(list(gazeline.track(CLIP, setup=SETUP)))
-    with recording_to(path, Provenance(setup=SETUP)) as writer:
-        for frame, sample in enumerate(islice(samples, 1800 * minutes)):
-            writer.write(replace(sample, frame=frame, time_s=frame / 30))
-    return path
+def replaying(work: Path, seconds: int) -> list:
+    make_recording(work / "gaze.csv", seconds / 60)
+    screen = repeated(VIDEO, work / "screen.mp4", 1 + seconds // 40)
+    return [*GAZELINE, "replay", work / "gaze.csv", "--screen", screen, "-o", work / "out.mp4"]
 
 
-def compare(name: str, small: list, large: list) -> None:
-    (small_s, small_mb), (large_s, large_mb) = run([*GAZELINE, *small]), run([*GAZELINE, *large])
-    print(
-        f"{name}: {large_s / small_s:.1f} times as long ({large_s:.0f} s); "
-        f"{small_mb:.0f} MB, then {large_mb:.0f} MB",
-        flush=True,
-    )
+def python(script: str, *words: object) -> list:
+    return [sys.executable, "-c", script, *map(str, words)]
 
 
-def share_of_a_core(image: Image, interval_s: float) -> float:
-    """The tracking's own cost over a simulated minute of frames; a camera's capture is extra."""
-    live = LiveTracking(gazeline.Tracker(SETUP), type("Source", (), {"rest": lambda *_: None})())
-    live.interval_s = interval_s
-    pictures = cycle([Picture.of(cv2.add(image, (n,) * 4)) for n in range(3)])
-    for frame in range(-150, 1800):
-        if frame == 0:
-            start_s = time.process_time()
-        live.step(Frame(next(pictures), frame / 30))
-    return (time.process_time() - start_s) / 60
+JOBS: dict[str, tuple[str, int, Callable[[Path, int], list]]] = {
+    "track": (
+        "clips of 40 s",
+        1,
+        lambda work, n: [*GAZELINE, "track", repeated(VIDEO, work / "v.mp4", n)],
+    ),
+    "Tracker.process": ("frames", 600, lambda work, n: python(PROCESS, VIDEO, n)),
+    "Session": ("seconds", 3, lambda work, n: python(SESSION, VIDEO, work / "gaze.csv", n)),
+    "calibrate": ("looks", 12, calibrating),
+    "people": (
+        "clips of a group",
+        1,
+        lambda work, n: [
+            *GAZELINE,
+            "track",
+            "--people",
+            "all",
+            repeated(DATA / "videos/group-720p.mp4", work / "v.mp4", n),
+        ],
+    ),
+    "talk": (
+        "sentences of history",
+        200,
+        lambda work, n: python(TALK, Path(__file__).parent, DATA / "aac-messages/dev.txt", n),
+    ),
+    "analyse": (
+        "recordings of 20 minutes",
+        10,
+        lambda work, n: [*GAZELINE, *make_experiment(work, n, 20)],
+    ),
+    "replay": ("seconds", 12, replaying),
+    "render": (
+        "people",
+        10,
+        lambda work, n: [
+            *GAZELINE,
+            "render",
+            DATA / "eye-model",
+            "--people",
+            str(n),
+            "--threads",
+            "1",
+            "-o",
+            work / "eyes",
+        ],
+    ),
+    "train": (
+        "frames in each of 20 steps",
+        128,
+        lambda work, n: [
+            *GAZELINE,
+            "train",
+            "deanet-small",
+            DATA / "mpiigaze-eyes",
+            "--steps",
+            "20",
+            "--batch",
+            str(n),
+            "--threads",
+            "1",
+            "-o",
+            work / "run",
+        ],
+    ),
+}
 
 
-def main() -> None:
-    images = [frame.picture.whole() for frame in open_source(CLIP)]
-    large = cv2.resize(images[0], (1280, 720))
-    print(
-        f"nobody there: {share_of_a_core(large[:, :300].copy(), 0):.1%} of a core; "
-        f"paused: {share_of_a_core(large, PAUSED_INTERVAL_S):.1%}"
-    )
-    with tempfile.TemporaryDirectory() as scratch:
-        work = Path(scratch)
-        for size in ((1280, 720), (1920, 1080), (3840, 2160)):
-            stages = stage_ms(encode(work / "sized.mp4", images * 2, size))
-            print(
-                f"{size}: decoding {stages.pop('decoding')} ms, the rest "
-                f"{sum(stages.values()):.2f} ms",
-                flush=True,
-            )
-        compare("ten times the clip", ["track", VIDEO], ["track", repeated(work / "long.mp4", 10)])
-        cv2.imwrite(str(work / "still.jpg"), images[0])
-        folders = (
-            folder_of(work / str(count), work / "still.jpg", count) for count in (2000, 20_000)
-        )
-        compare("2,000 to 20,000 pictures", *(["track", folder] for folder in folders))
-        files = (recording(work / f"{minutes}.csv", minutes) for minutes in (12, 120))
-        compare(
-            "a report on 12 to 120 minutes",
-            *(["report", file, "-o", file.with_suffix(".html")] for file in files),
+def main(names: list[str]) -> None:
+    for name in names or JOBS:
+        unit, usual, command_for = JOBS[name]
+        found = []
+        for size in (usual, 10 * usual):
+            with tempfile.TemporaryDirectory() as work:
+                found.append(run(command_for(Path(work), size)))
+        (small_s, small_mb), (large_s, large_mb) = found
+        print(
+            f"{name}, {usual} {unit}: {small_s:.1f} s, {small_mb:.0f} MB; ten times: "
+            f"{large_s:.1f} s ({large_s / small_s:.1f} times), {large_mb:.0f} MB",
+            flush=True,
         )
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

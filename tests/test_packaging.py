@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from people import TWIN
 
+from gazeline.cli.main import EXTRAS
 from gazeline.model.runtime import WEIGHTS, Model, shipped_models
 
 ROOT = Path(__file__).parents[1]
@@ -59,6 +60,16 @@ def test_a_built_wheel_holds_all_that_tracking_needs(source):
     )
     assert "/site/gazeline/" in done.stdout
     assert "Grace Hopper" in done.stdout
+
+
+def test_the_core_loads_no_package_of_an_extra():
+    modules = ["cli.main", "analysis.report", "analysis.replay", "geometry.mirror"]
+    modules += ["learn.collecting", "recording.batch", "recording.bids", "serve.session_host"]
+    script = (
+        "".join(f"import gazeline.{name}; " for name in modules) + "import sys; print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not set(loaded) & {name for names in EXTRAS.values() for name in names}
 
 
 def test_a_wheel_with_the_wrong_checksum_is_refused(source):

@@ -332,6 +332,12 @@ def test_a_hand_on_the_mouse_takes_over_and_disarms():
     assert (user.desk.events, user.controller.hand_moves) == ([], 1)
 
 
+def test_every_frame_is_wanted_only_where_it_matters():
+    user = User().look((300, 300), 2)
+    assert 1 / 30 < user.controller.interval_s < 1 / 15
+    assert user.choose("left").controller.interval_s == 0
+
+
 def test_dozing_pauses_and_gaze_alone_resumes():
     user = User().choose("keep").look(None, 10.5)
     controller, place = user.controller, user.desk.at

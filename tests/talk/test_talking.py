@@ -275,6 +275,15 @@ def test_the_call_runs_the_command_with_no_shell_and_goes_on_until_it_is_ended(b
     assert Path("rung").read_text() == "$HOME;C:\\bell"
 
 
+def test_only_a_click_on_its_button_cancels_the_countdown():
+    rig = Talking().pick("call")
+    rig.wait(0.5)
+    rig.hand((5, 5))
+    assert rig.talk.call.is_under_way
+    rig.hand(next(one for one in rig.view.all(Button) if one.key == "end").box.centre)
+    assert not rig.talk.call.is_under_way and not rig.sounded
+
+
 @pytest.mark.parametrize("after_s", [1, 5], ids=["counting down", "sounding"])
 def test_a_call_goes_on_after_a_crash_and_a_missing_command_does_not_stop_it(after_s):
     TalkSettings(call_command=("gone",)).save()

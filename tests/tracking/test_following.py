@@ -30,6 +30,22 @@ def follow(images, step_s=0.2):
     return [tracker.process(image, n * step_s) for n, image in enumerate(images)]
 
 
+@pytest.mark.parametrize("light", [1, 0.2])
+@pytest.mark.parametrize("comes", [91, 95, 99])
+def test_an_empty_room_is_seldom_searched_but_a_newcomer_is_found(scene, monkeypatch, comes, light):
+    searches, find = [], Detector.find
+    monkeypatch.setattr(Detector, "find", lambda *given: searches.append(1) or find(*given))
+    room, rng = scene(0, 0), np.random.default_rng(0)
+    room[300:, 600:] = 220
+    visited = room.copy()
+    visited[:, :320] = scene(1, 0)[:, :320]
+    noises = rng.normal(0, 2, (7, *room.shape[:2], 1))
+    empty, seen = ((light * one + noises).clip(0, 255).astype(np.uint8) for one in (room, visited))
+    images = [(empty if n < comes else seen)[n % 7] for n in range(comes + 10)]
+    assert follow(images, 1 / 30)[comes + 9].status != "no_face"
+    assert len(searches) < 25
+
+
 def test_a_second_face_never_takes_over(scene):
     samples = follow(
         [scene(1, 0)] * 3 + [scene(1, 1)] * 3 + [scene(0, 1)] * 20 + [scene(1, 1, 200)] * 2

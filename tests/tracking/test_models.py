@@ -5,9 +5,11 @@ import sys
 import zipfile
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
-from helpers import hopper
+from helpers import eye_places_px, hopper
+from msgspec.structs import replace
 
 from gazeline import GazelineError, Tracker
 from gazeline.model.runtime import Model
@@ -44,6 +46,24 @@ def test_the_shipped_paper_models_follow_the_gaze(p00, sitting, model, limit_deg
     tracker = Tracker(profile="me.profile", model=model)
     errors = [p00.error_deg(n, tracker.process(p00.image(n)).screen_px) for n in sitting[1][:30]]
     assert np.mean(errors) < limit_deg
+
+
+@pytest.mark.parametrize("model", ["deanet-small", "i2dnet-small"])
+def test_they_refit_any_profile_and_answer_with_an_eye_hidden(p00, sitting, profile, model):
+    tracker, errors = Tracker(profile=profile, model=model), {False: [], True: []}
+    for n in sitting[1][:20]:
+        image = p00.image(n)
+        errors[False].append(p00.error_deg(n, tracker.process(image).screen_px))
+        cv2.circle(image, eye_places_px(image)[n % 2].tolist(), 34, (120, 140, 180), -1)
+        errors[True].append(p00.error_deg(n, tracker.process(image).screen_px))
+    assert np.mean(errors[False]) < 3 and np.mean(errors[True]) < 4.5
+
+
+def test_a_model_that_needs_the_face_says_so(profile):
+    model = Model("i2dnet-small")
+    model.manifest = replace(model.manifest, may_lack_face=False)
+    with pytest.raises(GazelineError, match="whole face"):
+        Tracker(profile=profile, model=model)
 
 
 def test_deanet_never_passes_off_another_models_gaze(p00, sitting):

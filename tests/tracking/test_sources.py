@@ -3,9 +3,11 @@ import zlib
 from fractions import Fraction
 from pathlib import Path
 
+import av
 import cv2
 import numpy as np
 import pytest
+from filming import film_as_webcam
 from helpers import hopper, read_video, rows, write, write_video
 from hypothesis import given
 from hypothesis import strategies as st
@@ -14,6 +16,7 @@ from PIL import Image
 from gazeline import Tracker, track
 from gazeline.core.picture import Picture
 from gazeline.sources.open import open_source
+from gazeline.sources.video import Video
 
 
 def gazes_deg(source, **options):
@@ -254,3 +257,21 @@ def test_a_folder_counts_its_pictures_reads_heic_and_names_what_it_skips(gazelin
 
 def test_a_url_is_called_one(gazeline):
     gazeline("track", "rtsp://127.0.0.1/camera", fails_with="URL")
+
+
+@pytest.mark.parametrize("layout", ["yuvj420p", "yuvj422p", "yuvj444p"])
+def test_a_webcams_planes_give_ffmpegs_own_colours(layout):
+    image = hopper()[:301, :511]
+    with av.open("v.avi", "w") as container:
+        stream = container.add_stream("mjpeg", 30, width=511, height=301, pix_fmt=layout)
+        container.mux(stream.encode(av.VideoFrame.from_ndarray(image.copy(), "bgr24")))
+    picture, (theirs,) = next(iter(open_source("v.avi"))).picture, read_video("v.avi")
+    assert len(picture.planes) == 3
+    for ours in (picture.whole(), picture.mirrored().whole()[:, ::-1]):
+        assert cv2.absdiff(ours, theirs).mean() < 1.5
+
+
+def test_a_resting_mjpeg_video_drops_frames_undecoded():
+    video = Video(film_as_webcam(Path("v.avi"), [hopper()[:64, :64].copy()] * 10))
+    video.rest_s = 0.05
+    assert [round(30 * frame.time_s) for frame in video] == [0, 2, 4, 6, 8]

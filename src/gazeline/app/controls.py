@@ -41,6 +41,7 @@ class Controls:
         self._tending = Tending()
         self.switch, self.panel = Switch(), Panel()
         self._handle = Handle(window.monitor, partial(self.hear, "panel"))
+        self.panel.buttons["practice"].setEnabled("practice" in conductor.actions)
         self.panel.commanded.connect(self.hear)
         self.panel.changed.connect(self._change)
         if is_wayland():  # where a moved mouse cannot be noticed

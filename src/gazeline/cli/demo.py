@@ -1,6 +1,5 @@
 """gazeline demo"""
 
-from importlib.resources import files
 from pathlib import Path
 from typing import Annotated
 
@@ -16,8 +15,8 @@ from gazeline.tracking.tracker import Tracker
 
 
 def portrait() -> Path:
-    """Grace Hopper, as Matplotlib ships her."""
-    return Path(str(files("matplotlib") / "mpl-data/sample_data/grace_hopper.jpg"))
+    """Grace Hopper, whom the build puts here."""
+    return Path(__file__).with_name("portrait") / "grace_hopper.jpg"
 
 
 def unused_name() -> Path:

@@ -32,8 +32,8 @@ from gazeline.cli.common import say
 from gazeline.core.errors import GazelineError
 
 EXTRAS = {
-    "app": ["PySide6", "Xlib", "jeepney", "pynput", "sklearn", "miniaudio", "pyttsx3"],
-    "lab": ["pylsl", "statsmodels", "pandas", "pymovements", "dask", "distributed"],
+    "app": ["scipy", "PySide6", "Xlib", "jeepney", "pynput", "sklearn", "miniaudio", "pyttsx3"],
+    "lab": ["matplotlib", "pylsl", "statsmodels", "pandas", "pymovements", "dask", "distributed"],
     "train": [
         "torch",
         "onnx",

@@ -5,6 +5,7 @@ only the warped patch is converted to colour, so a 4K frame costs no more than a
 """
 
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Literal
 
 import cv2
@@ -21,7 +22,6 @@ Rotate = Literal[0, 90, 180, 270]
 
 MAX_PIXELS = 120_000_000
 MAX_SAMPLED_PX = 256
-HALF_FROM_FULL = np.array([[0.5, 0, -0.25], [0, 0.5, -0.25], [0, 0, 1]])
 
 
 def warp(plane: Image, plane_from_patch: Array, size: Size) -> Image:
@@ -44,10 +44,16 @@ def warp_smoothly(plane: Image, plane_from_patch: Array, size: Size) -> Image:
     return cv2.resize(large, size, interpolation=cv2.INTER_AREA)
 
 
+@lru_cache
+def chroma_from_luma(luma_shape: tuple[int, int], chroma_shape: tuple[int, int]) -> Array:
+    y, x = 1 / np.round(np.divide(luma_shape, chroma_shape))
+    return np.array([[x, 0, (x - 1) / 2], [0, y, (y - 1) / 2], [0, 0, 1]])
+
+
 @dataclass(frozen=True, eq=False)
 class Picture:
     planes: tuple[Image, ...]
-    """One BGR image, or Y with half-size U and V."""
+    """One BGR image, or Y with U and V, which may be smaller."""
     size_px: Size
     bgr_from_yuv: Array | None = None
     stored_from_upright: Array = field(default_factory=lambda: np.eye(3))
@@ -102,7 +108,7 @@ class Picture:
         patch = warp_smoothly(self.planes[0], matrix, size)
         if self.bgr_from_yuv is None:
             return patch
-        matrix = HALF_FROM_FULL @ matrix
+        matrix = chroma_from_luma(self.planes[0].shape, self.planes[1].shape) @ matrix
         chroma = [warp(plane, matrix, size) for plane in self.planes[1:]]
         return cv2.transform(cv2.merge([patch, *chroma]), self.bgr_from_yuv)
 
@@ -110,7 +116,13 @@ class Picture:
         """A BGR copy, shrunk if its longer side would pass `max_side_px`."""
         step = max(1.0, max(self.size_px) / max_side_px) if max_side_px else 1.0
         width, height = (max(1, round(side / step)) for side in self.size_px)
-        return self.colour(np.diag([step, step, 1]), (width, height))
+        is_as_stored = step == 1 and (self.stored_from_upright == np.eye(3)).all()
+        if not is_as_stored:
+            return self.colour(np.diag([step, step, 1]), (width, height))
+        if self.bgr_from_yuv is None:
+            return self.planes[0].copy()
+        chroma = [cv2.resize(plane, self.size_px) for plane in self.planes[1:]]
+        return cv2.transform(cv2.merge([self.planes[0], *chroma]), self.bgr_from_yuv)
 
 
 def same_shape(first: Size, second: Size, within: float = 0.02) -> bool:

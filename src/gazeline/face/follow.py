@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from gazeline.core.arrays import Array
 from gazeline.core.picture import Picture
+from gazeline.face.empty_room import EmptyRoom
 from gazeline.face.register import Register
 from gazeline.face.search import Found, Searcher
 from gazeline.face.track import USER, Face, Track
 
-SEARCH_EVERY_S = 0.25
+SEARCH_EVERY_S, SIDEWAYS_EVERY_S = 0.25, 2.0
 PATIENCE_S = 2.0
 """How long to wait for the user before following a newcomer in their stead."""
 DOUBTED_FOR_S = 0.5
@@ -34,8 +35,8 @@ class Follower:
         self._searcher, self._everyone = Searcher(), everyone
         self.register = Register(owners, everyone, numbers)
         self._reported: list[Track] = []
-        self._searched_s = self._lost_s = -math.inf
-        self._failed_searches = 0
+        self._searched_s = self._sideways_s = self._lost_s = -math.inf
+        self._empty_room = EmptyRoom()
 
     def in_still(self, picture: Picture) -> list[Face]:
         found = self._searcher.search(picture, everywhere=self._everyone, sideways=True)
@@ -44,7 +45,7 @@ class Follower:
     def in_video(self, picture: Picture, time_s: float) -> list[Face]:
         """In the order of their numbers."""
         lost = self._follow(picture, time_s)
-        if self._is_search_due(time_s):
+        if self._is_search_due(picture, time_s):
             self._search(picture, time_s, lost)
         self.register.recognise_late(time_s)
         self.register.review_the_user()
@@ -80,19 +81,25 @@ class Follower:
             self._lost_s = time_s
         return lost
 
-    def _is_search_due(self, time_s: float) -> bool:
+    def _is_search_due(self, picture: Picture, time_s: float) -> bool:
         if self.register.user_in_view and not self._is_watching_others:
             return False
-        is_empty = not any(track in self.register.in_view for track in self._reported)
-        was_just_lost = abs(time_s - self._lost_s) < SEARCH_EVERY_S
+        if abs(time_s - self._lost_s) < SEARCH_EVERY_S:
+            return True
+        if not self.register.in_view:
+            return self._empty_room.wants_a_search(picture, time_s)
         interval_s = SEARCH_EVERY_S if self._everyone else 2 * SEARCH_EVERY_S
-        return is_empty or was_just_lost or abs(time_s - self._searched_s) >= interval_s
+        if not any(track in self.register.in_view for track in self._reported):
+            interval_s = SEARCH_EVERY_S / 2  # only bystanders are in view
+        return abs(time_s - self._searched_s) >= interval_s
 
     def _search(self, picture: Picture, time_s: float, lost: Sequence[Track]) -> None:
         known = [track.sighting for track in self.register.in_view]
-        found = self._searcher.search(picture, True, self._failed_searches % 4 == 0, known)
+        is_sideways = bool(lost) or abs(time_s - self._sideways_s) >= SIDEWAYS_EVERY_S
+        found = self._searcher.search(picture, True, is_sideways, known)
         self._searched_s = time_s
-        self._failed_searches = 0 if known or found else self._failed_searches + 1
+        if is_sideways:
+            self._sideways_s = time_s
         for track in self.register.admit(found, time_s):
             if track.frames == 1:  # someone elsewhere at the moment of a loss was there before it
                 elsewhere = [gone for gone in lost if not gone.is_near(track.sighting)]

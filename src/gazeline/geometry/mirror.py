@@ -4,13 +4,12 @@ The camera cannot see the screen, so it is shown a mirror held at three or more 
 is the plane n·p + d = 0, with n facing the camera.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
 import cv2
 import numpy as np
-from scipy.optimize import least_squares
 
 from gazeline.core.arrays import Array, unit
 from gazeline.core.errors import GazelineError
@@ -19,6 +18,7 @@ from gazeline.geometry.camera import Camera
 LEAST_TILT_RAD = np.radians(5)
 LEAST_SECOND_AXIS = 0.1
 WORST_ERROR_OF_WIDTH = 0.003
+MOST_STEPS, NUDGE = 200, 1e-6
 ADVICE = "Tilt the mirror by 10° or more: left and right in some photos, up and down in others."
 
 
@@ -75,6 +75,24 @@ def linear_solution(points_mm: Array, seen_mm: Array) -> Array:
     return np.concatenate([cv2.Rodrigues(left @ right)[0].ravel(), solved[:3], planes.ravel()])
 
 
+def refined(misses: Callable[[Array], Array], values: Array) -> Array:
+    """Levenberg and Marquardt's least squares. SciPy would add a quarter to the install."""
+    damping, now = 1e-3, misses(values)
+    for _ in range(MOST_STEPS):
+        slopes = np.array([misses(values + nudge) - now for nudge in NUDGE * np.eye(len(values))])
+        curvature = slopes @ slopes.T
+        damped = curvature + damping * np.diag(curvature.diagonal())
+        tried = values - NUDGE * np.linalg.solve(damped, slopes @ now)
+        then = misses(tried)
+        gain = 1 - (then @ then) / (now @ now + 1e-30)
+        if abs(gain) < 1e-9:
+            break
+        if gain > 0:
+            values, now = tried, then
+        damping *= 0.2 if gain > 0 else 5
+    return values
+
+
 def screen_pose(reflections: Sequence[Reflection], camera: Camera) -> ScreenPose:
     if len(reflections) < 3:
         raise GazelineError(
@@ -100,11 +118,11 @@ def screen_pose(reflections: Sequence[Reflection], camera: Camera) -> ScreenPose
             ]
         ).ravel()
 
-    best = least_squares(misses, linear_solution(points, np.array(images)), x_scale="jac")
-    error_px = float(np.linalg.norm(best.fun.reshape(-1, 2), axis=1).mean())
+    best = refined(misses, linear_solution(points, np.array(images)))
+    error_px = float(np.linalg.norm(misses(best).reshape(-1, 2), axis=1).mean())
     if error_px > WORST_ERROR_OF_WIDTH * max(camera.size_px):
         raise GazelineError(
             f"No screen pose fits these photos (they are {error_px:.1f} px off). Use a flat "
             "mirror, show the board full screen, and keep the camera and the screen still."
         )
-    return ScreenPose(cv2.Rodrigues(best.x[:3])[0], best.x[3:6], error_px)
+    return ScreenPose(cv2.Rodrigues(best[:3])[0], best[3:6], error_px)

@@ -19,6 +19,8 @@ from gazeline.tracking.observation import Tick
 HAND_KEEPS_S = 3.0
 PARKED_S = 60.0
 """After a click the pointer stays put, or it would open the neighbours of a menu that is open."""
+IDLE_INTERVAL_S = 0.055
+"""While the eyes only read, every second frame of thirty will do."""
 TROUBLE_SHOWN_S = 8.0
 WHAT_TO_DO = "To put it right, keep looking at the tab."
 
@@ -102,9 +104,15 @@ class Controller(Conductor):
             is_steered = steering is not None and stage.settings.trigger == "switch"
             if point and (is_steered or (stage.settings.follow and not is_parked)):
                 self.mouse.move(point)
+            is_near = gate.is_near(stage, tab.box.centre, moment, reaches=1.5)
+            is_aiming = is_near or steering is not None or stage.settings.trigger == "switch"
+            self.interval_s = 0.0 if is_aiming else IDLE_INTERVAL_S
             return bool(point) and moment.pressed and stage.settings.trigger != "blink"
 
-        seen = yield from gate.dwell_on(stage, tab, meanwhile=follow)
+        try:
+            seen = yield from gate.dwell_on(stage, tab, meanwhile=follow)
+        finally:
+            self.interval_s = 0.0
         if seen.key is None and point:
             self.begin(Action(label="Click", flow=partial(self._click_at, seen.moment, point)))
             return

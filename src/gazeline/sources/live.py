@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from gazeline.core.camera_id import CameraId
 from gazeline.core.errors import GazelineError
@@ -13,6 +13,9 @@ from gazeline.sources.camera import LiveCamera
 from gazeline.sources.devices import number_now
 from gazeline.sources.frame import Frame
 from gazeline.sources.open import SourceName, camera_named, open_source
+
+if TYPE_CHECKING:
+    from gazeline.sources.video import Video
 
 RETRY_S = 1.0
 MOST_BEHIND_S = 0.5
@@ -56,17 +59,25 @@ class ReconnectingCamera:
 class Playback:
     def __init__(self, path: str | Path, loop: bool = False) -> None:
         self._path, self._loop = path, loop
-        self._source = open_source(path)
-        if self._source.rate_hz is None:
-            raise GazelineError(f"{path} is not a camera or a video, which live commands need.")
+        self._video = self._open()
+
+    def _open(self) -> "Video":
+        from gazeline.sources.video import Video  # FFmpeg is slow to load
+
+        frames = open_source(self._path).frames
+        if not isinstance(frames, Video):
+            raise GazelineError(
+                f"{self._path} is not a camera or a video, which live commands need."
+            )
+        return frames
 
     def rest(self, interval_s: float) -> None:
-        """Each frame of a video is needed to decode the next."""
+        self._video.rest_s = interval_s
 
     def __iter__(self) -> Iterator[Frame | Outage]:
         while True:
             start_s = None
-            for frame in self._source:
+            for frame in self._video:
                 if start_s is None:
                     start_s = time.perf_counter() - (frame.time_s or 0)
                 due_s = start_s + (frame.time_s or 0)
@@ -75,8 +86,8 @@ class Playback:
                     yield Frame(frame.picture, due_s)
             if not self._loop:
                 return
-            time.sleep(1 / (self._source.rate_hz or 30))
-            self._source = open_source(self._path)
+            time.sleep(1 / self._video.rate_hz)
+            self._video = self._open()
 
 
 def open_live(

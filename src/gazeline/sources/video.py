@@ -17,6 +17,7 @@ from gazeline.sources.video_clock import Clock
 
 TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf"}  # FFmpeg would draw these as a terminal
 PICTURE_BRANDS = {"heic", "heix", "mif1", "avif"}  # FFmpeg would give one tile of these
+PLANAR = {f"{kind}{chroma}p" for kind in ("yuv", "yuvj") for chroma in (420, 422, 444)}
 BT709, FULL_RANGE = 1, 2
 ANY_TAGS: dict = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
 """Tags need not be UTF-8. PyAV 19, which Python 3.11 cannot have, allows that unasked."""
@@ -33,7 +34,7 @@ def bgr_from_yuv(bt709: bool, full_range: bool) -> Array:
 
 
 def as_picture(frame: av.VideoFrame) -> Picture:
-    if frame.format.name in ("yuv420p", "yuvj420p"):
+    if frame.format.name in PLANAR:
         planes = tuple(
             np.frombuffer(memoryview(plane), np.uint8).reshape(plane.height, -1)[:, : plane.width]
             for plane in frame.planes
@@ -61,6 +62,8 @@ class Video:
     def __init__(self, path: Path, threads: int = 1) -> None:
         require_file(path)
         self.path = path
+        self.rest_s = 0.0
+        """Frames that come sooner than this after the last are dropped, if no other needs them."""
         try:  # A playlist could otherwise send FFmpeg to the network.
             self._container = av.open(
                 str(path.resolve()), options={"protocol_whitelist": "file"}, **ANY_TAGS
@@ -110,12 +113,20 @@ class Video:
             )
         return (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0
 
+    def _may_drop(self, packet: av.Packet, last_s: float) -> bool:
+        if not self.rest_s or packet.pts is None or self._stream.codec_context.name != "mjpeg":
+            return False
+        return 0 < float(packet.pts * packet.time_base) - self._clock.start_s - last_s < self.rest_s
+
     def __iter__(self) -> Iterator[Frame]:
         count, damaged, end_s, longest_s = 0, 0, 0.0, 1 / self.rate_hz
-        seen_rotation = None
+        seen_rotation, time_s = None, 0.0
         with self._container:
             try:
                 for packet in self._container.demux(self._stream):
+                    if count and self._may_drop(packet, time_s):
+                        end_s += 1 / self.rate_hz
+                        continue
                     damaged += packet.is_corrupt and not self._clock.may_be_joined
                     try:
                         frames = self._stream.decode(packet)

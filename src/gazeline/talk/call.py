@@ -95,15 +95,15 @@ class Call:
         moment = yield View(Backdrop())
         end_s = moment.time_s + COUNTDOWN_S * stage.settings.pace
         is_extended = False
+        button = Button(key="end", box=self._middle(0.72, 0.4), label="Click here to cancel")
         while moment.time_s < end_s:
             if not is_extended and any(b.key == "yes" for b in cancelling.view.all(Button)):
                 is_extended, end_s = True, end_s + TO_CONFIRM_S * stage.settings.pace
             title = f"Calling for help in {math.ceil(end_s - moment.time_s)}"
-            moment = yield View(
-                Backdrop(), Caption(self._middle(0.5), title), *cancelling.view.things
-            )
+            things = Caption(self._middle(0.42), title), button, *cancelling.view.things
+            moment = yield View(Backdrop(), *things)
             cancelling.step(moment)
-            if cancelling.is_finished or moment.clicked:
+            if cancelling.is_finished or (moment.clicked and button.box.holds(moment.clicked)):
                 return False
         return True
 

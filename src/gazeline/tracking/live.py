@@ -13,7 +13,7 @@ from gazeline.tracking.observation import Tick
 from gazeline.tracking.tracker import Tracker
 
 ABSENT_S = 2.0
-SEARCH_EVERY_S = 0.5
+SEARCH_EVERY_S = 0.25
 
 
 class LiveTracking:
@@ -40,7 +40,7 @@ class LiveTracking:
             self._face_s = frame.time_s
         is_absent = frame.time_s - self._face_s > ABSENT_S
         interval_s = SEARCH_EVERY_S if is_absent else self.interval_s
-        self.source.rest(interval_s)
+        self.source.rest(0.9 * interval_s)
         if frame.time_s - self._looked_s < 0.9 * interval_s:
             return (
                 self.tracker.estimate(frame.picture, [], frame.time_s, None) if is_absent else None

@@ -1,11 +1,6 @@
-"""The time and memory of `analyse`: python benchmarks/analysing.py [RECORDINGS] [MINUTES]"""
+"""Made-up recordings and their tables, to time `analyse` and `replay` on."""
 
-import resource
 import shutil
-import subprocess
-import sys
-import tempfile
-import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -51,19 +46,3 @@ def make_experiment(folder: Path, count: int, minutes: float) -> list[str | Path
     (folder / "areas.csv").write_text(AREAS)
     tables = ["--trials", folder / "trials.csv", "--areas", folder / "areas.csv"]
     return ["analyse", folder, *tables, "-o", folder / "results"]
-
-
-def main(count: int = 100, minutes: int = 20) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        words = make_experiment(Path(folder), count, minutes)
-        start_s = time.perf_counter()
-        subprocess.run([sys.executable, "-m", "gazeline", *words], check=True)
-        took_s, used = time.perf_counter() - start_s, resource.getrusage(resource.RUSAGE_CHILDREN)
-    print(
-        f"{count} recordings of {minutes} minutes: {took_s:.1f} s "
-        f"({used.ru_utime + used.ru_stime:.1f} s of a core), {used.ru_maxrss / 1000:.0f} MB"
-    )
-
-
-if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
