@@ -96,7 +96,7 @@ JOBS: dict[str, tuple[str, int, Callable[[Path, int], list]]] = {
     ),
     "talk": (
         "sentences of history",
-        200,
+        500,
         lambda work, n: python(TALK, Path(__file__).parent, DATA / "aac-messages/dev.txt", n),
     ),
     "analyse": (

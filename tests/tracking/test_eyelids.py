@@ -8,7 +8,6 @@ from helpers import eye_places_px, read_video, rows, write_video
 from people import TWIN
 
 from gazeline import Tracker, track
-from gazeline.tracking.eye_weights import SteadyErrors
 
 
 @pytest.fixture(scope="module")
@@ -75,11 +74,3 @@ def test_an_eye_outside_the_frame_has_no_gaze(clip):
         sample = tracker.process(cv2.warpAffine(clip[50], shift, (640, 360)), number / 30)
     assert sample.left.gaze_rad is None
     assert sample.right.gaze_rad is not None
-
-
-def test_the_eyes_weights_settle_but_a_sudden_change_counts_at_once():
-    errors = SteadyErrors()
-    errors.update(0, np.array([1.0, 1.0]))
-    assert errors.update(0.3, np.array([1.5, 1.0])) == pytest.approx([1.5 - 0.5 / np.e, 1])
-    assert errors.update(0.33, np.array([3.0, 1.0])) == pytest.approx([3, 1])
-    assert errors.update(None, np.array([2.5, 1.0])) == pytest.approx([2.5, 1])

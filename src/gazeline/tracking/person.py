@@ -19,7 +19,6 @@ from gazeline.personal.fitted import Fitted
 from gazeline.personal.profile import Profile
 from gazeline.tracking.blinks import BlinkWatch
 from gazeline.tracking.contact import Contact
-from gazeline.tracking.eye_weights import SteadyErrors
 from gazeline.tracking.eyelids import WIDE_GAP, in_frame, read_eyelids
 from gazeline.tracking.observation import Observation, Sighting
 from gazeline.tracking.sample import Eye, Sample
@@ -43,7 +42,7 @@ class Person:
         self.setup, self.screen = setup, setup.known_screen()
         self.fitted, self.is_borrowed = fitted, is_borrowed
         self.contact = Contact()
-        self._reader, self._blinks, self._errors = reader, BlinkWatch(), SteadyErrors()
+        self._reader, self._blinks = reader, BlinkWatch()
         self._track: Track | None = None
         self._camera: Camera | None = None
 
@@ -92,12 +91,10 @@ class Person:
     def _with_gaze(
         self, sample: Sample, reading: Reading, pose: HeadPose, usable: EachEye
     ) -> Sample:
-        error_rad = self._errors.update(sample.time_s, reading.error_rad)
         if self.fitted:
-            steadied = replace(reading, error_rad=error_rad)
-            gaze, each = self.fitted.correction.apply(steadied, pose, usable)
+            gaze, each = self.fitted.correction.apply(reading, pose, usable)
         else:
-            gaze, each = blend(reading.gaze_rad, error_rad, usable), reading.gaze_rad
+            gaze, each = blend(reading.gaze_rad, reading.error_rad, usable), reading.gaze_rad
         directions = pose.view.direction(np.array([*each, gaze]))
         # Each eye's own ray runs to where its gaze from between the eyes reaches the camera.
         reach = pose.view.centre_mm + directions[:2] * pose.view.distance_mm - pose.eyes_mm
