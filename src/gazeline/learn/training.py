@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import math
+import pickle
 import time
 from collections.abc import Callable
 from functools import partial
@@ -15,7 +16,7 @@ import torch
 from torch.nn.parallel import DistributedDataParallel
 
 from gazeline.core.errors import GazelineError
-from gazeline.core.files import replacing
+from gazeline.core.files import ARCHIVE_ERRORS, replacing
 from gazeline.geometry.angles import error_deg
 from gazeline.learn import workers
 from gazeline.learn.batches import features_of, on_arrays
@@ -56,7 +57,10 @@ def run_identity(recipe: Recipe, samples: Samples) -> str:
 def saved_state(path: Path, identity: str) -> dict[str, Any] | None:
     if not path.exists():
         return None
-    state = torch.load(path, "cpu", weights_only=True)
+    try:
+        state = torch.load(path, "cpu", weights_only=True)
+    except (pickle.UnpicklingError, *ARCHIVE_ERRORS):
+        raise GazelineError(f"{path} is damaged. Remove it to start again.") from None
     if state["identity"] != identity:
         raise GazelineError(
             f"{path.parent} holds a run with other settings or data ({state['recipe']}). "

@@ -1,6 +1,7 @@
 """The hands-free pointer: what it does while idle, and how it gives way to a hand."""
 
 import math
+from dataclasses import replace
 from functools import partial
 
 from gazeline.core.points import Point
@@ -104,7 +105,10 @@ class Controller(Conductor):
             is_steered = steering is not None and stage.settings.trigger == "switch"
             if point and (is_steered or (stage.settings.follow and not is_parked)):
                 self.mouse.move(point)
-            is_near = gate.is_near(stage, tab.box.centre, moment, reaches=1.5)
+            # The smoothed point comes a frame late, so the frame's own is asked too.
+            own = moment.tick.sample.screen_px
+            unsmoothed = replace(moment, point=own and stage.held_to_screen(own))
+            is_near = any(gate.is_near(stage, tab.box.centre, m, 1.5) for m in (moment, unsmoothed))
             is_aiming = is_near or steering is not None or stage.settings.trigger == "switch"
             self.interval_s = 0.0 if is_aiming else IDLE_INTERVAL_S
             return bool(point) and moment.pressed and stage.settings.trigger != "blink"
