@@ -122,7 +122,8 @@ class Picture:
         if self.bgr_from_yuv is None:
             return self.planes[0].copy()
         chroma = [cv2.resize(plane, self.size_px) for plane in self.planes[1:]]
-        return cv2.transform(cv2.merge([self.planes[0], *chroma]), self.bgr_from_yuv)
+        merged = cv2.merge([self.planes[0], *chroma])
+        return cv2.transform(merged, self.bgr_from_yuv, merged)
 
 
 def same_shape(first: Size, second: Size, within: float = 0.02) -> bool:

@@ -32,6 +32,9 @@ class VideoWriter:
     def __init__(self, path: Path, rate_hz: float, suffix: str | None = None) -> None:
         self._path, self._format = path, FORMATS[(suffix or path.suffix).lower()]
         self._rate = Fraction(rate_hz).limit_denominator(1001)
+        # Once glibc has freed so large a block, it keeps each frame's memory for the next. See
+        # M_MMAP_THRESHOLD in mallopt(3). Fresh pages would cost a fifth of the time.
+        np.empty(30_000_000, np.uint8)
         self._container: Any = None
         self._last_tick = -1
         # Out of reach of Ctrl-C, which could lose a key frame between encoding and storing it.
