@@ -271,3 +271,18 @@ def test_report_is_the_page_of_one_recording(analyse, gazeline):
     analyse()
     gazeline("report", "p1.csv", "--trials", "trials.csv", "--areas", "areas.csv")
     assert Path("report.html").read_text() == Path("out/report.html").read_text()
+
+
+def test_report_shows_a_recording_whole_if_its_markers_cut_no_trials(analyse, gazeline):
+    write("p1.markers.csv", "time_s,marker\n1,trial 1 start\n2,trial 1 start\n")
+    assert "shown whole" in gazeline("report", "p1.csv").err
+    analyse(trials=None, fails_with="comes twice")
+
+
+def test_a_recording_cut_down_to_its_points_gives_the_same_tables(analyse):
+    analyse()
+    clean = [Path("out", name).read_text() for name in TABLES]
+    columns = ["frame", "time_s", "status", "screen_x_px", "screen_y_px"]
+    pd.read_csv("p1.csv")[columns].to_csv("p1.csv", index=False)
+    analyse()
+    assert [Path("out", name).read_text() for name in TABLES] == clean

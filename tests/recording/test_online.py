@@ -12,6 +12,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
+from distributed import LocalCluster
 from filming import film, frames_of
 from helpers import SETUP, rows, spreadsheet_forms, write
 from people import TWIN
@@ -128,7 +129,9 @@ def test_a_batch_is_on_its_lists_clock_resumes_and_outlasts_a_bad_session(gazeli
         "a,a.mp4,looks.csv,1280x800,12,checks.csv\nsame,a.mp4,looks.csv,1280x800,12,looks.csv\n"
     )
     words = ["track", "--sessions", write("sessions.csv", table), "-o", "out", "--model", TWIN]
-    said = gazeline(*words, fails_with="2 of 3").err
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=1, threads_per_worker=1, **loopback) as cluster:
+        said = gazeline(*words, "--scheduler", cluster.scheduler_address, fails_with="2 of 3").err
     assert "no.mp4 does not exist" in said and "A check needs others" in said
     found = rows("out/a.csv")
     assert (found[0]["frame"], float(found[0]["time_s"])) == ("0", -12)

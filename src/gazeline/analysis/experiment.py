@@ -173,8 +173,12 @@ def read_experiment(
                 f"{who.name}: these markers cut no trial, as they are not 'trial NAME start' or "
                 f"'trial NAME end': {listing(who.unread_markers)}."
             )
+    first = experiment.participants[0]
+    if first.fault and not (is_all or trials) and first.path and first.path.is_file():
+        experiment.note(f"{first.fault} The recording is shown whole.")
+        experiment.participants = [replace(first, trials=[Trial(name=WHOLE)], fault="")]
     if not any(who.trials for who in experiment.participants):
-        raise GazelineError(experiment.participants[0].fault)
+        raise GazelineError(first.fault)
     if areas:
         is_cut = any(trial.name != WHOLE for _, trial in experiment.each_trial())
         known = ["participant", *(["trial"] if is_cut else []), *experiment.columns()]

@@ -19,6 +19,7 @@ from gazeline.geometry.setup import ScreenSetup, Setup
 from gazeline.recording.one_person import OnePerson
 from gazeline.recording.provenance import Provenance, read_provenance
 from gazeline.recording.recorded import Recording
+from gazeline.signals.fixations import USUAL_PX_A_DEGREE
 from gazeline.signals.trust import Doubt
 
 NO_FRAMES = "the recording has no frames in this trial"
@@ -81,8 +82,10 @@ class Results:
     @property
     def px_a_degree(self) -> float | None:
         screen = self.known.setup.known_screen()
-        if not (screen and self.recording and self.recording.has_points):
+        if not (self.recording and self.recording.has_points):
             return None
+        if screen is None or np.isnan(self.recording.origins_mm).all():
+            return USUAL_PX_A_DEGREE
         return screen.span_px(1, np.nanmedian(self.recording.origins_mm, axis=0))
 
     def on_screen_of(self, size_px: Size) -> "Results":
@@ -116,10 +119,8 @@ def analysed(who: Participant, path: Path, experiment: Experiment, rules: Rules)
             continue
         start_s = trial.start_s if math.isfinite(trial.start_s) else 0.0
         end_s = trial.end_s if math.isfinite(trial.end_s) else whole.ends_s[-1]
-        gaze, error_deg = (
-            whole.between(start_s, end_s),
-            known.error_deg_at(end_s if trial.name == WHOLE else start_s),
-        )
+        gaze = whole.between(start_s, end_s)
+        error_deg = known.error_deg_at(end_s if trial.name == WHOLE else start_s)
         if end_s <= start_s or not len(gaze.points):
             results.append(TrialResult(trial=trial, excluded=NO_FRAMES))
             continue

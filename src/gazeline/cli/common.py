@@ -45,7 +45,8 @@ SceneOption = Annotated[
     Path | None, Option("--scene", help="A scene file: report the object looked at.")
 ]
 ThreadsOption = Annotated[
-    int | None, Option("--threads", min=1, max=256, help="How many cores to use.")
+    int | None,
+    Option("--threads", min=1, max=256, help="How many cores a file or a training may use."),
 ]
 ChooseOption = Annotated[bool, Option("--choose", help="Choose the camera and the monitor again.")]
 ForceOption = Annotated[bool, Option("--force", help="Replace an output that exists.")]

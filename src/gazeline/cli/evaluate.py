@@ -79,7 +79,12 @@ def evaluate(
         for name, scores in (results["protocols"] | results["ablations"]).items():
             each = [person["error_deg"] for person in scores["people"].values()]
             print(
-                f"{name:<16}{scores['error_deg']:.2f}°  (mean of {len(each)} people, "
+                f"{name:<16}{scores['error_deg']:.2f}°  (people: {len(each)}, "
                 f"{min(each):.2f}° to {max(each):.2f}°; pitch slope {scores['pitch_slope']:.2f})"
             )
+        for name, test in results["paired_t_tests"].items():
+            if test["p"] is not None:
+                print(
+                    f"{name} is {test['difference_deg']:+.2f}° from the first, p = {test['p']:.2g}"
+                )
         print(f"Wrote {run / 'report.html'}, results.json and predictions.csv")

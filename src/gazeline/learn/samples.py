@@ -1,5 +1,6 @@
 """The samples that one form of network can take from one or more datasets."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from textwrap import shorten
@@ -15,6 +16,7 @@ from gazeline.learn.datasets.prepare import Dataset
 from gazeline.learn.datasets.records import FACE, LEFT, MOST_CHARACTERS, RIGHT, Description
 from gazeline.model.manifest import Form, Labels
 
+log = logging.getLogger(__name__)
 NEEDS = {
     "one_eye": "an eye",
     "two_eyes": "both eyes",
@@ -122,6 +124,8 @@ class Samples:
         with_eyes = [n for n, dataset in enumerate(datasets) if not dataset.has_only_faces]
         if not with_eyes:
             raise GazelineError("Rendered faces show no gaze. Add a folder of eyes.")
+        if form != "face" and len(with_eyes) < len(datasets):
+            log.warning("This network takes no face, so the rendered faces are not used.")
         kinds = {datasets[n].description.labels for n in with_eyes}
         if labels is None and len(kinds) > 1:
             found = ", ".join(f"{d.description.name}: {d.description.labels}" for d in datasets)

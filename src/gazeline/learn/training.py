@@ -63,8 +63,8 @@ def saved_state(path: Path, identity: str) -> dict[str, Any] | None:
         raise GazelineError(f"{path} is damaged. Remove it to start again.") from None
     if state["identity"] != identity:
         raise GazelineError(
-            f"{path.parent} holds a run with other settings or data ({state['recipe']}). "
-            "Repeat those to resume it, or choose another folder."
+            f"{path.parent} holds a run with other settings or other data. Repeat those to resume "
+            f"it, or choose another folder. Its settings: {state['recipe']}"
         )
     return state
 

@@ -17,6 +17,7 @@ SHORTEST_FIXATION_S = 0.1
 LONGEST_SACCADE_S = 0.2
 LONGEST_BLINK_S = 0.7
 LONGEST_GAP_S = 0.3
+USUAL_PX_A_DEGREE = 40
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,8 @@ class Event:
 def regard_deg(sample: Sample) -> Point | None:
     """Where the ray is at the camera's distance. It holds still as the head moves."""
     if not (sample.direction and sample.origin_mm):
-        return None
+        point = sample.screen_px  # all that a table which was cut down may have
+        return point and (point[0] / USUAL_PX_A_DEGREE, point[1] / USUAL_PX_A_DEGREE)
     distance_mm = math.hypot(*sample.origin_mm) or 1
     (x_mm, y_mm, _), (x, y, _) = sample.origin_mm, sample.direction
     return math.degrees(x_mm / distance_mm + x), math.degrees(y_mm / distance_mm + y)

@@ -115,7 +115,9 @@ def evaluate_preset(
     """None in all but the first process of a distributed run."""
     training = testing = load(data, recipe.options, recipe.inputs.form, recipe.labels)
     if test_data:
-        testing = load([test_data], recipe.options, recipe.inputs.form, training.labels)
+        faces = [dataset for dataset in training.datasets if dataset.has_only_faces]
+        tested = [prepare(test_data, recipe.options), *faces]
+        testing = Samples.of(tested, recipe.inputs.form, training.labels)
         # Datasets from one group share their people under the same names.
         folds = [
             Fold([who for who in training.people if who not in testing.people], testing.people)
@@ -179,7 +181,7 @@ def evaluate_predictions(
 
 
 def names_of(samples: Samples) -> list[str]:
-    return [dataset.description.name for dataset in samples.datasets]
+    return [source.name for source in samples.sources]
 
 
 def finish(
@@ -206,7 +208,9 @@ def finish(
         "format_version": 1,
         "name": name,
         **facts,
-        "test_data": names_of(samples),
+        "test_data": list(
+            dict.fromkeys(n for one in people.values() for n in names_of(one.samples))
+        ),
         "labels": labels,
         "prediction_labels": samples.labels,
         "protocols": protocols,

@@ -14,7 +14,7 @@ from gazeline.model.references import nearest_to_grid
 MEANINGS = {
     "none": "no calibration",
     "grid": "the 12 references nearest to a 3x4 grid, from all days",
-    "grid, one day": "the same, all from the person's longest day",
+    "grid, one day": "references from the person's longest day, if it has twelve",
     "random": "one random reference",
 }
 PUBLISHED = [

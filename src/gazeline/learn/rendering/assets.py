@@ -97,7 +97,7 @@ def load_assets(folder: Path) -> Assets:
     if not ((folder / MESH).is_file() and lowered and eyeballs):
         raise GazelineError(
             f"{folder} must hold {MESH}, skin/NAME.jpg with skin/NAME-down.jpg, and "
-            "eyeball/NAME.jpg. docs/data.md says where they come from."
+            "eyeball/NAME.jpg; or, for faces, head.npz. docs/data.md says where they come from."
         )
     skins = [
         [read_skin(path.with_stem(path.stem.removesuffix("-down"))), read_skin(path)]
