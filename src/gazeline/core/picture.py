@@ -126,5 +126,13 @@ class Picture:
         return cv2.transform(merged, self.bgr_from_yuv, merged)
 
 
+def reuse_frames_memory() -> None:
+    """Once glibc has freed so large a block, it keeps each frame's memory for the next.
+
+    Fresh pages can cost a fifth of the time. See M_MMAP_THRESHOLD in mallopt(3).
+    """
+    np.empty(30_000_000, np.uint8)
+
+
 def same_shape(first: Size, second: Size, within: float = 0.02) -> bool:
     return abs(first[0] * second[1] / (first[1] * second[0]) - 1) < within

@@ -11,6 +11,7 @@ import numpy as np
 from gazeline.core.arrays import Image
 from gazeline.core.errors import GazelineError
 from gazeline.core.files import is_stream, naming
+from gazeline.core.picture import reuse_frames_memory
 
 FORMATS = {".mp4": "mp4", ".mkv": "matroska", ".mov": "mov"}
 TICK = Fraction(1, 90_000)
@@ -32,9 +33,7 @@ class VideoWriter:
     def __init__(self, path: Path, rate_hz: float, suffix: str | None = None) -> None:
         self._path, self._format = path, FORMATS[(suffix or path.suffix).lower()]
         self._rate = Fraction(rate_hz).limit_denominator(1001)
-        # Once glibc has freed so large a block, it keeps each frame's memory for the next. See
-        # M_MMAP_THRESHOLD in mallopt(3). Fresh pages would cost a fifth of the time.
-        np.empty(30_000_000, np.uint8)
+        reuse_frames_memory()
         self._container: Any = None
         self._last_tick = -1
         # Out of reach of Ctrl-C, which could lose a key frame between encoding and storing it.

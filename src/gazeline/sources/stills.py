@@ -12,7 +12,7 @@ import numpy as np
 
 from gazeline.core.errors import GazelineError
 from gazeline.core.files import require_file
-from gazeline.core.picture import MAX_PIXELS, Picture
+from gazeline.core.picture import MAX_PIXELS, Picture, reuse_frames_memory
 from gazeline.sources.frame import Frame
 
 log = logging.getLogger(__name__)
@@ -100,6 +100,7 @@ def pictures_in(folder: Path) -> list[Path]:
 
 
 def read_stills(paths: list[Path]) -> Iterator[Frame]:
+    reuse_frames_memory()
     for path in paths:
         try:
             picture = read_picture(path)
