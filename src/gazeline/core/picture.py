@@ -44,6 +44,11 @@ def warp_smoothly(plane: Image, plane_from_patch: Array, size: Size) -> Image:
     return cv2.resize(large, size, interpolation=cv2.INTER_AREA)
 
 
+def enlarged(plane: Image, size: Size) -> Image:
+    is_half = (2 * plane.shape[1], 2 * plane.shape[0]) == size
+    return cv2.pyrUp(plane) if is_half else cv2.resize(plane, size)  # the first is far faster
+
+
 @lru_cache
 def chroma_from_luma(luma_shape: tuple[int, int], chroma_shape: tuple[int, int]) -> Array:
     y, x = 1 / np.round(np.divide(luma_shape, chroma_shape))
@@ -121,7 +126,7 @@ class Picture:
             return self.colour(np.diag([step, step, 1]), (width, height))
         if self.bgr_from_yuv is None:
             return self.planes[0].copy()
-        chroma = [cv2.resize(plane, self.size_px) for plane in self.planes[1:]]
+        chroma = [enlarged(plane, self.size_px) for plane in self.planes[1:]]
         merged = cv2.merge([self.planes[0], *chroma])
         return cv2.transform(merged, self.bgr_from_yuv, merged)
 

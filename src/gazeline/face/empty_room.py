@@ -9,7 +9,7 @@ from gazeline.core.arrays import Image
 from gazeline.core.picture import Picture
 
 SIZE_PX = (48, 32)
-SOONEST_S, LATEST_S = 0.22, 1.0
+SOONEST_S, LATEST_S = 0.22, 3.0
 LEAST_CHANGE = 0.15
 """Of any pixel of so small a picture, as a share of its contrast."""
 

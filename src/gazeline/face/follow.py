@@ -10,7 +10,7 @@ from gazeline.face.register import Register
 from gazeline.face.search import Found, Searcher
 from gazeline.face.track import USER, Face, Track
 
-SEARCH_EVERY_S, SIDEWAYS_EVERY_S = 0.25, 2.0
+SEARCH_EVERY_S, SIDEWAYS_EVERY_S = 0.25, 1.0
 PATIENCE_S = 2.0
 """How long to wait for the user before following a newcomer in their stead."""
 DOUBTED_FOR_S = 0.5
@@ -95,7 +95,8 @@ class Follower:
 
     def _search(self, picture: Picture, time_s: float, lost: Sequence[Track]) -> None:
         known = [track.sighting for track in self.register.in_view]
-        is_sideways = bool(lost) or abs(time_s - self._sideways_s) >= SIDEWAYS_EVERY_S
+        was_just_lost = abs(time_s - self._lost_s) < SEARCH_EVERY_S
+        is_sideways = was_just_lost or abs(time_s - self._sideways_s) >= SIDEWAYS_EVERY_S
         found = self._searcher.search(picture, True, is_sideways, known)
         self._searched_s = time_s
         if is_sideways:
