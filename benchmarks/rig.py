@@ -18,11 +18,11 @@ from replay import LIFELIKE, Eyes, Habits, ReplayUser
 from gazeline import Tracker
 from gazeline.core.points import Point
 from gazeline.desktop.mouse import Mouse, Placement
-from gazeline.interact.conductor import Conductor
+from gazeline.interact.conductor import IDLE_INTERVAL_S, Conductor
 from gazeline.interact.settings import Settings
 from gazeline.interact.stage import Stage
 from gazeline.interact.view import Backdrop, Button, View, Zoom
-from gazeline.pointer.controller import IDLE_INTERVAL_S, Controller
+from gazeline.pointer.controller import Controller
 from gazeline.sources.frame import Frame
 from gazeline.tracking.live import LiveTracking
 from gazeline.tracking.observation import Tick

@@ -61,9 +61,12 @@ def test_anyones_lids_close_in_step_with_a_blink(assets, seed, pitch_rad, yaw_ra
     assert shut < 0.02
 
 
-def test_a_network_that_learned_from_real_eyes_agrees_with_the_labels(rendered):
-    """i2dnet-small needs faces, so the judge is deanet-small, which saw no rendered eye."""
-    model, eyes = Model("deanet-small"), columns(rendered)
+def test_a_network_that_learned_from_real_eyes_agrees_with_the_labels(gazeline, data, rendered):
+    """Every shipped model has seen rendered eyes, so the judge is trained here."""
+    gazeline(
+        "train", "deanet-small", data / "mpiigaze-eyes", "--one-eye", "--steps", 400, "-o", "run"
+    )
+    model, eyes = Model("run/model.zip"), columns(rendered)
     features = model.encoder(as_blob(eyes["image"]), eyes["head"])
     first = np.arange(len(features))
     second = first // 32 * 32 + (first + 6) % 32  # the same person's same eye

@@ -10,7 +10,7 @@ from gazeline.face.register import Register
 from gazeline.face.search import Found, Searcher
 from gazeline.face.track import USER, Face, Track
 
-SEARCH_EVERY_S, SIDEWAYS_EVERY_S = 0.25, 1.0
+SEARCH_EVERY_S, SIDEWAYS_EVERY_S = 0.25, 3.0
 PATIENCE_S = 2.0
 """How long to wait for the user before following a newcomer in their stead."""
 DOUBTED_FOR_S = 0.5

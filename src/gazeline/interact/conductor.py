@@ -22,6 +22,8 @@ Command = Literal["pause", "resume", "recentre", "recalibrate", "practice", "tal
 LONGEST_WAIT_S = 30.0
 """Whoever comes back later does not expect an open menu, and might choose from it by mistake."""
 PAUSED_INTERVAL_S = 0.25
+IDLE_INTERVAL_S = 0.055
+"""While the eyes only read or watch, every second frame of thirty will do."""
 IN_HAND_S = 10.0
 AWAKE_EVERY_S = 20.0
 NO_HANDS = Hands()
@@ -216,7 +218,12 @@ class Conductor:
         return self.recovery.is_needed(moment, place, patience=3 if is_resting else 1)
 
     def _recover(self, moment: Moment) -> Flow[None]:
-        if (yield from self.recovery.offer(moment)):
+        self.interval_s = IDLE_INTERVAL_S  # most offers go to someone who is watching something
+        try:
+            is_taken = yield from self.recovery.offer(moment)
+        finally:
+            self.interval_s = 0.0
+        if is_taken:
             yield from self.recovery.recentre()
 
     def _first_run(self) -> Flow[None]:

@@ -7,7 +7,14 @@ from functools import partial
 from gazeline.core.points import Point
 from gazeline.desktop.mouse import Mouse
 from gazeline.interact import gate
-from gazeline.interact.conductor import NO_HANDS, Action, Activity, Command, Conductor
+from gazeline.interact.conductor import (
+    IDLE_INTERVAL_S,
+    NO_HANDS,
+    Action,
+    Activity,
+    Command,
+    Conductor,
+)
 from gazeline.interact.flow import Flow, Hands, Moment
 from gazeline.interact.stage import Stage
 from gazeline.interact.view import Banner, Tab, View
@@ -20,8 +27,6 @@ from gazeline.tracking.observation import Tick
 HAND_KEEPS_S = 3.0
 PARKED_S = 60.0
 """After a click the pointer stays put, or it would open the neighbours of a menu that is open."""
-IDLE_INTERVAL_S = 0.055
-"""While the eyes only read, every second frame of thirty will do."""
 TROUBLE_SHOWN_S = 8.0
 WHAT_TO_DO = "To put it right, keep looking at the tab."
 
