@@ -49,7 +49,8 @@ class Area:
             raise GazelineError(
                 f"The area {self.name} is in fractions of a screen of unknown size. Give --setup."
             )
-        return np.multiply(self.box, screen_px * 2)
+        width, height = screen_px
+        return np.multiply(self.box, (width, height, width, height))
 
     def is_off(self, screen_px: Size) -> bool:
         """Whether its middle lies beyond the screen."""

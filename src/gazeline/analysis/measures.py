@@ -74,7 +74,7 @@ class Gaze:
 
 
 def is_long_enough(starts_s: Array, ends_s: Array) -> Array:
-    return ends_s - starts_s >= SHORTEST_FIXATION_S - 1e-3
+    return ends_s - starts_s >= SHORTEST_FIXATION_S
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -65,7 +65,8 @@ def analyse(
     experiment = read_experiment(paths, trials, areas)
     with progress_bar("Analysing") as advance:
         pool, failed = report.analyse(experiment, rules, folder, advance)
-    kept, count = (sum(getattr(one, n) for one in pool.summaries) for n in ("kept", "trials"))
+    kept = sum(summary.kept for summary in pool.summaries)
+    count = sum(summary.trials for summary in pool.summaries)
     say(f"Kept {kept} of {count} trials. Wrote {', '.join(report.OUTPUTS)} in {folder}.")
     if failed:
         raise GazelineError(f"{len(failed)} of {len(paths)} recordings failed: {listing(failed)}.")

@@ -81,10 +81,13 @@ class Follower:
             self._lost_s = time_s
         return lost
 
+    def _was_just_lost(self, time_s: float) -> bool:
+        return abs(time_s - self._lost_s) < SEARCH_EVERY_S
+
     def _is_search_due(self, picture: Picture, time_s: float) -> bool:
         if self.register.user_in_view and not self._is_watching_others:
             return False
-        if abs(time_s - self._lost_s) < SEARCH_EVERY_S:
+        if self._was_just_lost(time_s):
             return True
         if not self.register.in_view:
             return self._empty_room.wants_a_search(picture, time_s)
@@ -95,8 +98,8 @@ class Follower:
 
     def _search(self, picture: Picture, time_s: float, lost: Sequence[Track]) -> None:
         known = [track.sighting for track in self.register.in_view]
-        was_just_lost = abs(time_s - self._lost_s) < SEARCH_EVERY_S
-        is_sideways = was_just_lost or abs(time_s - self._sideways_s) >= SIDEWAYS_EVERY_S
+        is_sideways_due = abs(time_s - self._sideways_s) >= SIDEWAYS_EVERY_S
+        is_sideways = is_sideways_due or self._was_just_lost(time_s)
         found = self._searcher.search(picture, True, is_sideways, known)
         self._searched_s = time_s
         if is_sideways:

@@ -13,7 +13,8 @@ from gazeline.signals.smoothing import Smoother
 from gazeline.tracking.sample import Sample
 
 JUMP_DEG = 1.8
-SHORTEST_FIXATION_S = 0.1
+SHORTEST_FIXATION_S = 0.1 - 1e-3
+"""A tenth of a second, less what rounded times can lose."""
 LONGEST_SACCADE_S = 0.2
 LONGEST_BLINK_S = 0.7
 LONGEST_GAP_S = 0.3
@@ -64,7 +65,7 @@ class Run:
         return self._regard / self._count
 
     def event(self) -> Event | None:
-        if self.end_s - self.start_s < SHORTEST_FIXATION_S - 1e-3:
+        if self.end_s - self.start_s < SHORTEST_FIXATION_S:
             return None
         centre = self._pixels / max(self._on_screen, 1)
         return Event(

@@ -1,6 +1,5 @@
 """The mesh and the textures that eyes are rendered from."""
 
-import hashlib
 import math
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,10 +41,6 @@ class Assets:
     skins: Array
     """Grey, from 0 to 1. Each is a pair: with the lid up, and with it down."""
     eyeballs: Array
-
-    def digest(self) -> str:
-        content = b"".join(values.tobytes() for values in vars(self).values())
-        return hashlib.sha256(content).hexdigest()[:16]
 
 
 def read_eyeball(path: Path) -> Array:

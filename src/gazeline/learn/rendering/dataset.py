@@ -1,5 +1,6 @@
 """Renders many people into a folder that `train` reads, a file for each."""
 
+import hashlib
 import multiprocessing
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -21,13 +22,18 @@ from gazeline.learn.datasets import face_arrays
 from gazeline.learn.datasets.facts import FACTS_FILE, Facts, Rendering
 from gazeline.learn.rendering.assets import Assets, licence_of, load_assets
 from gazeline.learn.rendering.eye import Pose, render_eye
-from gazeline.learn.rendering.face import HEAD_MESH, faces_of_person, load_head
+from gazeline.learn.rendering.face import HEAD_MESH, Head, faces_of_person, load_head
 from gazeline.learn.rendering.light import random_light
 from gazeline.learn.rendering.person import random_person
 from gazeline.learn.rendering.sittings import random_closure, random_look, random_sitting
 
 LOOKS_A_SITTING = 8
 SQUINT_RAD = np.radians(2)
+
+
+def digest_of(assets: Assets | Head) -> str:
+    content = b"".join(values.tobytes() for values in vars(assets).values())
+    return hashlib.sha256(content).hexdigest()[:16]
 
 
 def eyes_of_person(
@@ -133,7 +139,7 @@ def render_people(
 ) -> None:
     """People who are there already stay, so a stopped run goes on where it was."""
     kind = kind_of(assets_folder)
-    rendering = Rendering(seed=seed, looks=looks, assets=kind.load(assets_folder).digest())
+    rendering = Rendering(seed=seed, looks=looks, assets=digest_of(kind.load(assets_folder)))
     facts = Facts(name=kind.name, licence=licence_of(assets_folder), rendering=rendering)
     claim(folder, facts)
     write = partial(write_person, assets_folder, folder, rendering)

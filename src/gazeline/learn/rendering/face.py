@@ -4,7 +4,6 @@ They show a head pose and little else: the eyes are dark holes, and brows, lips,
 are painted on. Lengths are millimetres, with x to the person's left and y down.
 """
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,10 +35,6 @@ class Head:
     modes_mm: Array
     expressions_mm: Array
     triangles: Array
-
-    def digest(self) -> str:
-        content = b"".join(values.tobytes() for values in vars(self).values())
-        return hashlib.sha256(content).hexdigest()[:16]
 
 
 def load_head(folder: Path) -> Head:
